@@ -1,0 +1,1 @@
+"""Branching conversations with an LLM about your own markdown wiki."""

@@ -1,0 +1,1 @@
+"""Screen state and user actions, without Flet."""

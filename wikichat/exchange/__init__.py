@@ -1,0 +1,1 @@
+"""Other programs' formats: chat importers, exporters and document readers."""

@@ -1,0 +1,1 @@
+"""Plain values and the rules that change them. No files, SQL, network or screens."""

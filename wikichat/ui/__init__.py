@@ -1,0 +1,1 @@
+"""The Flet views. They see only `controller` and `model`."""
