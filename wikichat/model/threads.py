@@ -5,6 +5,7 @@ activates another thread, so that a name stays with its branch.
 """
 
 from dataclasses import replace
+from itertools import chain
 
 from wikichat.model import clock
 from wikichat.model.chat import Chat
@@ -50,7 +51,7 @@ def landing(chat: Chat, node_id: str | None, *, below: bool = False) -> str | No
         return node_id
     places = branch if below else {node_id, *branch}
     tips = (thread.current_node for thread in sorted(chat.threads, key=lambda t: t.updated, reverse=True))
-    for place in (*reversed(chat.visited), *tips):
+    for place in chain(reversed(chat.visited), tips):
         if place in places:
             return place
     leaves = (node for node in reversed(list(chat.nodes.values())) if node.id in branch)
@@ -87,3 +88,33 @@ def delete_thread(chat: Chat, thread_id: str) -> Chat:
         chat = activate(chat, Thread(new_id(), "", doomed.current_node, ""))
     threads = tuple(thread for thread in chat.threads if thread.id != doomed.id)
     return replace(chat, threads=threads, deleted={**chat.deleted, doomed.id: ()})
+
+
+def with_position(chat: Chat, source: Chat) -> Chat:
+    """Carry the threads and the current place of `source` over to another state of the same chat.
+
+    A thread at a message that `chat` lacks, such as an answer still streaming, stops at the nearest one above.
+    """
+
+    def nearest(node_id: str | None) -> str | None:
+        while node_id is not None and node_id not in chat.nodes:
+            node_id = source.nodes[node_id].parent
+        return node_id
+
+    threads = {thread.id: thread for thread in chat.threads}
+    deleted = {**chat.deleted, **{key: source.deleted[key] for key in threads if key in source.deleted}}
+    for thread in source.threads:
+        known = threads.get(thread.id)
+        if known is None or thread.updated >= known.updated or thread.id == source.active_thread:
+            threads[thread.id] = thread._replace(current_node=nearest(thread.current_node))
+    active = threads[source.active_thread]
+    if active.id in deleted:
+        active = active._replace(id=new_id())
+        threads[active.id] = active
+    return replace(
+        chat,
+        threads=tuple(thread for thread in threads.values() if thread.id not in deleted),
+        active_thread=active.id,
+        deleted=deleted,
+        visited=tuple(place for place in map(nearest, source.visited) if place),
+    )

@@ -1,0 +1,32 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.running_app import RunningApp, Tab, launch_chromium
+
+
+# Playwright holds an event loop while it runs, so it must end before any async test begins.
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def open_app(browser):
+    """`open_app(root, route, size=PHONE, env={...})` starts the app, and gives a `Tab` on it."""
+    tabs = []
+
+    def open_tab(root=None, route="/", *, env=None, **options):
+        app = RunningApp(*(["--vault", root] if root else []), env=env)
+        try:
+            tabs.append(Tab(browser, app, route, **options))
+        except BaseException:
+            app.quit()
+            raise
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.context.close()
+        if tab.app.process.poll() is None:
+            tab.app.quit()

@@ -1,0 +1,3 @@
+from wikichat.cli.main import main
+
+main(prog_name="wikichat")

@@ -1,0 +1,33 @@
+"""What every command needs: its vault, and a way to print JSON."""
+
+from pathlib import Path
+
+import click
+import orjson
+
+from wikichat.model.errors import WikichatError
+from wikichat.store.vault import device_home
+from wikichat.workspace import Workspace
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+def open_workspace() -> Workspace:
+    """The vault named by --vault or WIKICHAT_VAULT, or else the app's, recovered from any crash.
+
+    Each command refreshes the indexes that it needs.
+    """
+    root: Path | None = click.get_current_context().find_root().params["vault"]
+    if root is None:
+        from wikichat.store.settings import chosen_vault
+
+        root = chosen_vault(device_home())
+    if root is None:
+        raise WikichatError("No wiki has been chosen.", "Pass --vault DIR, or open a folder in the app.")
+    workspace = Workspace(root)
+    workspace.recover()
+    return workspace
+
+
+def print_json(value: object) -> None:
+    click.echo(orjson.dumps(value))

@@ -1,0 +1,94 @@
+"""Where the open screens go: one at a time on a phone or tablet, side by side on a desktop."""
+
+from collections.abc import Sequence
+
+import flet as ft
+
+from wikichat.ui.screen import Screen
+from wikichat.ui.theme import HAIRLINE, SHADE
+
+COMPACT_BELOW = 900
+SIDEBAR_WIDTH = 284
+THREE_COLUMNS_FROM = 1280
+PANE_WIDTHS = (400, 620)
+
+
+class Layout:
+    """Shows a stack of screens, whose first is the chat list once a vault is open."""
+
+    def __init__(self, page: ft.Page) -> None:
+        self._page = page
+        line = ft.BorderSide(1, HAIRLINE)
+        self._sidebar = ft.Container(width=SIDEBAR_WIDTH, bgcolor=SHADE, border=ft.Border.only(right=line))
+        self._middle = ft.Container(expand=True)
+        self._pane = ft.Container(border=ft.Border.only(left=line))
+        self._columns: ft.View | None = None
+        self._views: dict[Screen, ft.View] = {}
+        self.visible: list[Screen] = []
+
+    @property
+    def width(self) -> float:
+        return self._page.width or THREE_COLUMNS_FROM
+
+    @property
+    def compact(self) -> bool:
+        return self.width < COMPACT_BELOW
+
+    def arrange(self, stack: Sequence[Screen]) -> None:
+        if self._views if not self.compact else self._columns:
+            self._clear(stack)
+        if self.compact:
+            self._stack_up(stack)
+        else:
+            self._spread_out(stack)
+        self._page.update()
+
+    def _clear(self, stack: Sequence[Screen]) -> None:
+        """Flet loses a control that leaves one parent and joins another in the same update."""
+        self._views.clear()
+        self._columns = self._sidebar.content = self._middle.content = self._pane.content = None
+        self._page.views[:] = [ft.View()]
+        self._page.update()
+        for screen in stack:
+            screen.width = 0
+
+    def _stack_up(self, stack: Sequence[Screen]) -> None:
+        for screen in stack:
+            _fit(screen, self.width)
+        self._views = {screen: self._views.get(screen) or _view(screen.view, screen.route) for screen in stack}
+        self._page.views[:] = self._views.values()
+        self.visible = [stack[-1]]
+
+    def _spread_out(self, stack: Sequence[Screen]) -> None:
+        middle = next(screen for screen in reversed(stack) if not screen.beside)
+        pane = stack[-1] if stack[-1].beside else None
+        has_room = pane is None or self.width >= THREE_COLUMNS_FROM
+        sidebar = stack[0] if middle is not stack[0] and has_room else None
+        rest = self.width - (SIDEBAR_WIDTH if sidebar else 0)
+        pane_width = self._pane.width = min(max(rest * 0.42, PANE_WIDTHS[0]), PANE_WIDTHS[1]) if pane else 0
+        self.visible = []
+        for slot, screen, width in (
+            (self._sidebar, sidebar, SIDEBAR_WIDTH),
+            (self._middle, middle, rest - pane_width),
+            (self._pane, pane, pane_width),
+        ):
+            slot.visible = screen is not None
+            slot.content = screen.view if screen else None
+            if screen:
+                _fit(screen, width)
+                self.visible.append(screen)
+        if self._columns is None:
+            columns: list[ft.Control] = [self._sidebar, self._middle, self._pane]
+            row = ft.Row(columns, spacing=0, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
+            self._columns = _view(row, "/")
+            self._page.views[:] = [self._columns]
+
+
+def _fit(screen: Screen, width: float) -> None:
+    if screen.width != width:
+        screen.width = width
+        screen.rebuild()
+
+
+def _view(content: ft.Control, route: str) -> ft.View:
+    return ft.View([ft.SafeArea(content, expand=True)], route=route, padding=0)

@@ -1,0 +1,146 @@
+"""Dialogs, menus and passing notices: sheets within reach of a thumb on a phone, boxes on a desktop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import flet as ft
+
+from wikichat.ui.theme import INK, QUIET
+from wikichat.ui.widgets import Handler, heading, icon_button, text_field
+
+if TYPE_CHECKING:
+    from wikichat.ui.shell import Shell
+
+TOAST_MS = 4000
+TOAST_WITH_ACTION_MS = 8000
+
+
+class Choice(NamedTuple):
+    """A line of a menu. `action` may be a coroutine function."""
+
+    label: str
+    icon: ft.IconData
+    action: Callable[[], object]
+    danger: bool = False
+
+
+class Popups:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._toast: ft.SnackBar | None = None
+        self._dialogs: list[ft.DialogControl] = []
+
+    @property
+    def any_open(self) -> bool:
+        return any(dialog.open for dialog in self._dialogs)
+
+    def dialog(self, title: str, content: ft.Control, *actions: ft.Control, width: float = 480) -> None:
+        """Show a dialog until it is dismissed or `close` is called. Its content scrolls if it must."""
+        stretch = ft.CrossAxisAlignment.STRETCH
+        if self._shell.compact:
+            buttons = ft.Row(list(actions), alignment=ft.MainAxisAlignment.END, wrap=True)
+            parts = [heading(title, 20), content, *([buttons] if actions else [])]
+            self._sheet(ft.Column(parts, tight=True, spacing=16, horizontal_alignment=stretch), margin=20)
+        else:
+            body = ft.Column([content], tight=True, width=width, horizontal_alignment=stretch)
+            self.open(ft.AlertDialog(title=heading(title, 20), content=body, actions=list(actions), scrollable=True))
+
+    def open(self, dialog: ft.DialogControl) -> None:
+        self._dialogs = [*(earlier for earlier in self._dialogs if earlier.open), dialog]
+        self._shell.page.show_dialog(dialog)
+
+    def close(self) -> None:
+        """Close the dialog on top. Unlike `Page.pop_dialog`, this never mistakes a toast for it."""
+        _dismiss(next((dialog for dialog in reversed(self._dialogs) if dialog.open), None))
+
+    def cancel_button(self, label: str = "Cancel") -> ft.Control:
+        return ft.TextButton(label, on_click=self.close)
+
+    def prompt(self, title: str, label: str, value: str, verb: str, then: Callable[[str], object]) -> None:
+        """Ask for one line of text."""
+        field = text_field(label, value, autofocus=True, selection=ft.TextSelection(0, len(value)))
+        field.on_submit = confirm = self.closing(lambda: then(field.value))
+        self.dialog(title, field, self.cancel_button(), ft.FilledButton(verb, on_click=confirm))
+
+    def closing(self, action: Callable[[], object]) -> Handler:
+        """A handler that closes the dialog and then acts."""
+
+        def close_and_act() -> object:
+            self.close()
+            return action()
+
+        return self._shell.on(close_and_act)
+
+    def sheet_menu(self, choices: Sequence[Choice]) -> None:
+        tiles: list[ft.Control] = [
+            ft.ListTile(
+                ft.Text(choice.label, size=16, color=ft.Colors.ERROR if choice.danger else INK),
+                leading=ft.Icon(choice.icon, color=ft.Colors.ERROR if choice.danger else QUIET),
+                on_click=self.closing(choice.action),
+                min_height=48,
+            )
+            for choice in choices
+        ]
+        self._sheet(ft.Column(tiles, tight=True, spacing=0), margin=8)
+
+    def toast(self, text: str, action: str = "", on_action: Callable[[], object] | None = None) -> None:
+        _dismiss(self._toast)
+        side = max(12, (self._shell.layout.width - 520) / 2)
+        self._toast = ft.SnackBar(
+            ft.Text(text),
+            action=action or None,
+            on_action=self._shell.on(on_action) if on_action else None,
+            duration=TOAST_WITH_ACTION_MS if action or len(text) > 80 else TOAST_MS,
+            persist=False,
+            behavior=ft.SnackBarBehavior.FLOATING,
+            margin=ft.Margin(side, 0, side, 96),  # Clear of the composer.
+            shape=ft.RoundedRectangleBorder(radius=10),
+        )
+        self._shell.page.show_dialog(self._toast)
+
+    def _sheet(self, column: ft.Column, margin: int) -> None:
+        column.scroll = ft.ScrollMode.HIDDEN
+        content = ft.SafeArea(ft.Container(column, padding=ft.Padding(margin, 0, margin, 16)))
+        self.open(ft.BottomSheet(content, show_drag_handle=True, scrollable=True, use_safe_area=True))
+
+
+class MenuButton:
+    """A button whose menu is built only when it opens. `open` also serves a right-click."""
+
+    def __init__(
+        self,
+        shell: Shell,
+        name: str,
+        choices: Callable[[], Sequence[Choice]],
+        *,
+        icon: ft.IconData = ft.Icons.MORE_HORIZ,
+        box: int = 48,
+    ) -> None:
+        self._shell = shell
+        self._choices = choices
+        button = icon_button(icon, name, shell.on(self.open), box=box)
+        self.control = ft.ContextMenu(button, secondary_trigger=None, tertiary_trigger=None)
+
+    async def open(self, at: ft.Offset | None = None) -> None:
+        if self._shell.compact and at is None:
+            self._shell.popups.sheet_menu(self._choices())
+            return
+        self.control.items = [
+            ft.PopupMenuItem(
+                ft.Text(choice.label, size=15, color=ft.Colors.ERROR if choice.danger else INK),
+                icon=ft.Icon(choice.icon, size=19, color=ft.Colors.ERROR if choice.danger else QUIET),
+                on_click=self._shell.on(choice.action),
+                height=40,
+            )
+            for choice in self._choices()
+        ]
+        self.control.update()
+        await self.control.open(global_position=at)
+
+
+def _dismiss(dialog: ft.DialogControl | None) -> None:
+    if dialog and dialog.open:
+        dialog.open = False
+        dialog.update()

@@ -1,0 +1,182 @@
+"""One window: its stack of screens, its address, and its keys."""
+
+import inspect
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+import flet as ft
+
+from wikichat.controller.app import App
+from wikichat.controller.tasks import describe
+from wikichat.model.errors import CancelledError
+from wikichat.ui import routes
+from wikichat.ui.device import Device
+from wikichat.ui.fonts import FONTS
+from wikichat.ui.layout import Layout
+from wikichat.ui.popups import Popups
+from wikichat.ui.screen import Screen
+from wikichat.ui.theme import make_theme
+from wikichat.ui.widgets import Handler
+
+P = ParamSpec("P")
+S = TypeVar("S", bound=Screen)
+
+RESIZE_SETTLES_SECONDS = 0.12
+
+
+class Shell:
+    def __init__(self, page: ft.Page, app: App) -> None:
+        self.page = page
+        self.app = app
+        self.device = Device(page)
+        self.layout = Layout(page)
+        self.popups = Popups(self)
+        self.stack: list[Screen] = []
+        self._routes_pushed: list[str] = []
+        self._subscriptions: list[Callable[[], None]] = []
+
+    @property
+    def compact(self) -> bool:
+        """One screen at a time, as on a phone."""
+        return self.layout.compact
+
+    async def start(self) -> None:
+        page = self.page
+        page.title = "wikichat"
+        page.fonts = FONTS
+        page.theme, page.dark_theme = make_theme(dark=False), make_theme(dark=True)
+        page.theme_mode = ft.ThemeMode(self.app.settings.theme)
+        page.on_resize = self._resized
+        page.on_route_change = self._route_changed
+        page.on_view_pop = self.on(lambda: self.close(self.stack[-1]))
+        page.on_keyboard_event = self._key_pressed
+        page.on_app_lifecycle_state_change = self._lifecycle_changed
+        page.on_disconnect = self.app.tasks.hurry
+        page.on_close = self._dispose
+        self._subscriptions = [
+            self.app.tasks.failed.listen(self.popups.toast),
+            self.app.noticed.listen(self.popups.toast),
+            self.app.settings_changed.listen(self._apply_theme),
+            self.app.vault_opened.listen(lambda: self.run(self._start_over("/"))),
+        ]
+        await self._start_over(page.route)
+        if self.app.start_failure:
+            self.popups.toast(self.app.start_failure)
+        if page.web:
+            await ft.BrowserContextMenu().disable()
+
+    def on(self, action: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> Handler:
+        """An event handler for a function or coroutine function. A failure is shown, and ends nothing."""
+
+        async def handle() -> None:
+            try:
+                result = action(*args, **kwargs)
+                if inspect.isawaitable(result):
+                    await result
+            except CancelledError:
+                pass
+            except Exception as error:
+                self.popups.toast(describe(error))
+
+        return handle
+
+    def run(self, work: object) -> None:
+        """Let a coroutine go on in the background."""
+        if inspect.isawaitable(work):
+            self.app.tasks.start(work)
+
+    def find(self, kind: type[S]) -> S | None:
+        return next((screen for screen in reversed(self.stack) if isinstance(screen, kind)), None)
+
+    async def show(self, screen: Screen, *, alone: bool = False) -> None:
+        """Open a screen in place of any of its kind, or with `alone` of all but the chat list."""
+        if alone:
+            self._close_from(1)
+        elif same_kind := self.find(type(screen)):
+            self._close_from(self.stack.index(same_kind))
+        self.stack.append(screen)
+        self._arrange()
+        await screen.load()
+
+    def can_close(self, screen: Screen) -> bool:
+        return screen is not self.stack[0]
+
+    async def close(self, screen: Screen) -> None:
+        """Close a screen, and all that was opened from it."""
+        if screen in self.stack[1:]:
+            self._close_from(self.stack.index(screen))
+            await self._fill_middle()
+
+    def return_to(self, screen: Screen) -> None:
+        self._close_from(self.stack.index(screen) + 1)
+        self._arrange()
+
+    def show_route(self) -> None:
+        """Put the top screen's route in the address bar."""
+        route = self.stack[-1].route
+        if route != (self._routes_pushed or [self.page.route])[-1]:
+            self._routes_pushed.append(route)
+            self.run(self.page.push_route(route))
+
+    async def copy(self, text: str) -> None:
+        await self.device.copy(text)
+        self.popups.toast("Copied")
+
+    async def _start_over(self, route: str) -> None:
+        self._close_from(0)
+        self.stack.append(root := routes.root_screen(self))
+        if self.app.has_vault:
+            await self.on(routes.go, self, route)()
+        await self._fill_middle()
+        await root.load()
+
+    async def _fill_middle(self) -> None:
+        """A desktop has the chat list at the side, so it always needs a screen in the middle."""
+        if self.app.has_vault and not self.compact and all(screen.beside for screen in self.stack[1:]):
+            await routes.open_last_chat(self)
+        else:
+            self._arrange()
+
+    def _arrange(self) -> None:
+        self.layout.arrange(self.stack)
+        self.show_route()
+
+    def _close_from(self, position: int) -> None:
+        while len(self.stack) > position:
+            self.stack.pop().dispose()
+
+    def _apply_theme(self) -> None:
+        self.page.theme_mode = ft.ThemeMode(self.app.settings.theme)
+        self.page.update()
+
+    def _resized(self) -> None:
+        self.app.tasks.soon((self, "resize"), RESIZE_SETTLES_SECONDS, self._fill_middle)
+
+    async def _route_changed(self, event: ft.RouteChangeEvent) -> None:
+        if event.route in self._routes_pushed:
+            del self._routes_pushed[: self._routes_pushed.index(event.route) + 1]
+        elif earlier := next((screen for screen in self.stack if screen.route == event.route), None):
+            self._close_from(self.stack.index(earlier) + 1)
+            await self._fill_middle()
+        elif self.app.has_vault:
+            await self.on(routes.go, self, event.route)()
+
+    async def _key_pressed(self, event: ft.KeyboardEvent) -> None:
+        if self.popups.any_open or not self.app.has_vault:
+            return
+        if (event.ctrl or event.meta) and (shortcut := routes.SHORTCUTS.get(event.key)):
+            await self.on(shortcut, self)()
+            return
+        for screen in list(self.layout.visible):
+            await self.on(screen.key, event)()
+
+    def _lifecycle_changed(self, event: ft.AppLifecycleStateChangeEvent) -> None:
+        if event.state == ft.AppLifecycleState.RESUME:
+            self.app.look_for_changes()
+        else:
+            self.app.tasks.hurry()
+
+    def _dispose(self) -> None:
+        self._close_from(0)
+        while self._subscriptions:
+            self._subscriptions.pop()()

@@ -1,0 +1,129 @@
+"""The small parts that every screen is made of."""
+
+from collections.abc import Callable
+from typing import Any
+
+import flet as ft
+
+from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, QUIET
+
+Handler = Callable[[], Any]
+"""What Flet calls on an event. `Shell.on` makes one that reports its failures."""
+
+
+@ft.control(isolated=True)
+class Region(ft.Container):
+    """A part of the screen that is sent only when it is refreshed itself, not with what is around it."""
+
+    def init(self) -> None:
+        super().init()
+        self.mounted = False
+
+    def did_mount(self) -> None:
+        self.mounted = True
+
+    def will_unmount(self) -> None:
+        self.mounted = False
+
+    def refresh(self, *parts: ft.Control) -> None:
+        """Send the changes of the region, or only of some controls in it. Off screen, they wait."""
+        if self.mounted:
+            self.page.update(*parts or (self,))
+
+    def show(self, content: ft.Control | None) -> None:
+        self.content = content
+        self.refresh()
+
+
+def icon_button(
+    icon: ft.IconData, name: str, on_click: Handler, *, box: int = 48, color: ft.ColorValue = QUIET
+) -> ft.IconButton:
+    """`name` is both the tooltip and what a screen reader says."""
+    return ft.IconButton(
+        ft.Icon(icon, semantics_label=name, size=21 if box >= 40 else 17, color=color),
+        tooltip=name,
+        on_click=on_click,
+        width=box,
+        height=box,
+        padding=0,
+    )
+
+
+def quiet(text: str, size: int = 13, **options: Any) -> ft.Text:
+    return ft.Text(text, size=size, color=QUIET, **options)
+
+
+def one_line(text: str, size: int = 15, **options: Any) -> ft.Text:
+    return ft.Text(text, size=size, max_lines=1, overflow=ft.TextOverflow.ELLIPSIS, **options)
+
+
+def heading(text: str, size: int = 18) -> ft.Text:
+    return one_line(text, size, weight=ft.FontWeight.W_600, color=INK)
+
+
+def section_label(text: str) -> ft.Text:
+    style = ft.TextStyle(letter_spacing=0.8, weight=ft.FontWeight.W_600)
+    return one_line(text.upper(), 12, color=QUIET, style=style, semantics_label=text)
+
+
+def hairline() -> ft.Divider:
+    return ft.Divider(height=1, thickness=1, color=HAIRLINE)
+
+
+def text_field(label: str | None = None, value: str = "", **options: Any) -> ft.TextField:
+    border: dict[ft.ControlState, ft.InputBorder] = {
+        ft.ControlState.FOCUSED: ft.OutlineInputBorder(side=ft.BorderSide(1.5, ACCENT), border_radius=10),
+        ft.ControlState.DEFAULT: ft.OutlineInputBorder(side=ft.BorderSide(1, HAIRLINE), border_radius=10),
+    }
+    faint = ft.TextStyle(color=QUIET)
+    return ft.TextField(value=value, label=label, border=border, label_style=faint, hint_style=faint, **options)
+
+
+def identified(identifier: str, content: ft.Control, **options: Any) -> ft.Semantics:
+    """Names a control for accessibility tools and browser tests."""
+    return ft.Semantics(identifier=identifier, container=True, content=content, **options)
+
+
+def gutter(width: float) -> float:
+    """The margin on each side that centres a reading column in `width`."""
+    return max(16, (width - COLUMN_WIDTH) / 2)
+
+
+def empty_state(icon: ft.IconData, title: str, detail: str, *actions: ft.Control) -> ft.Container:
+    """What a screen shows in place of content: what happened, and the next step."""
+    centred = ft.TextAlign.CENTER
+    return ft.Container(
+        ft.Column(
+            [
+                ft.Icon(icon, size=36, color=ACCENT),
+                ft.Text(title, size=22, weight=ft.FontWeight.W_600, text_align=centred),
+                quiet(detail, 15, text_align=centred),
+                ft.Row(list(actions), wrap=True, alignment=ft.MainAxisAlignment.CENTER),
+            ],
+            tight=True,
+            width=440,
+            spacing=12,
+            horizontal_alignment=ft.CrossAxisAlignment.CENTER,
+        ),
+        alignment=ft.Alignment.CENTER,
+        padding=24,
+        expand=True,
+    )
+
+
+def banner(icon: ft.IconData, text: str, *actions: ft.Control, error: bool = False) -> ft.Container:
+    """A note in the flow of a screen, with what can be done about it."""
+    colour = ft.Colors.ON_ERROR_CONTAINER if error else QUIET
+    words = ft.Row([ft.Icon(icon, size=18, color=colour), ft.Text(text, size=14, color=colour, expand=True)])
+    buttons = ft.Row(list(actions), wrap=True, spacing=4, run_spacing=0, alignment=ft.MainAxisAlignment.END)
+    return ft.Container(
+        ft.Column(
+            [words, buttons] if actions else [words],
+            spacing=2,
+            tight=True,
+            horizontal_alignment=ft.CrossAxisAlignment.END,
+        ),
+        bgcolor=ft.Colors.ERROR_CONTAINER if error else ft.Colors.SURFACE_CONTAINER,
+        border_radius=12,
+        padding=ft.Padding(14, 12, 14, 6 if actions else 12),
+    )
