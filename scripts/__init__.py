@@ -1,0 +1,1 @@
+"""Tools for running, testing and measuring the app. None of them ships."""
