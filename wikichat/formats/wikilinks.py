@@ -7,14 +7,14 @@ from urllib.parse import unquote
 
 from wikichat.formats.prose import prose_of
 
-_WIKILINK = r"\[\[(?P<inner>(?:[^\[\]\n]|\[(?!\[)[^\[\]\n]*\])+)\]\]"
+WIKILINK = r"\[\[(?P<inner>(?:[^\[\]\n]|\[(?!\[)[^\[\]\n]*\])+)\]\]"
 _MARKDOWN_LINK = (
     r"\[(?P<label>[^\[\]\n]*)\]\([ \t]*+"
     r"(?:<(?P<bracketed>[^<>\n]+)>|(?P<bare>(?:[^\s()\[]|\([^\s()]*\))++))"
     r"""(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)"""
 )
-_WIKILINKS = re.compile(_WIKILINK)
-_ALL_LINKS = re.compile(f"{_WIKILINK}|{_MARKDOWN_LINK}")
+_WIKILINKS = re.compile(WIKILINK)
+_ALL_LINKS = re.compile(f"{WIKILINK}|{_MARKDOWN_LINK}")
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 
 
