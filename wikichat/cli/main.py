@@ -11,6 +11,7 @@ from wikichat.model.errors import WikichatError
 # Named rather than imported, so that a command loads only its own code.
 COMMANDS: dict[str, str] = {
     "ask": "ask:ask",
+    "export": "export:export",
     # name: "module in wikichat.cli:function"
 }
 
