@@ -116,10 +116,10 @@ class HttpProvider(ABC):
                     if isinstance(part, Finish):
                         finish = part
                         continue
-                    text, thought = splitter.feed(part.text)
+                    text, thought = splitter.feed(encodable(part.text))
                     if text or thought or part.reasoning:
                         answered = answered or bool(text)
-                        yield Delta(text, part.reasoning + thought)
+                        yield Delta(text, encodable(part.reasoning) + thought)
             except httpx.RequestError:
                 if finish is None:
                     raise failures.cut_off(self.connection) from None
@@ -137,8 +137,8 @@ class HttpProvider(ABC):
                 if text.strip() in ("", "[DONE]"):
                     continue
                 event = json.loads(text)
-                if event.get("error"):
-                    raise failures.explain(self.connection, self._key, event)
+                if fault := event.get("error") or dig((event.get("choices") or [None])[0], "error"):
+                    raise failures.explain(self.connection, self._key, {"error": fault})
                 yield event
 
     async def fetch(self, path: str, body: Json | None = None) -> Json:
@@ -183,7 +183,7 @@ async def payloads(response: httpx.Response) -> AsyncGenerator[str, None]:
     if "event-stream" in content_type:
         async with aclosing(EventSource(response).aiter_sse()) as events:
             async for event in events:
-                yield event.data
+                yield json.dumps({"error": fault_in(event.data)}) if event.event == "error" else event.data
     elif "ndjson" in content_type:
         # httpx's own line reader also splits at U+2028, which servers send unescaped inside strings.
         pending = ""
@@ -205,6 +205,16 @@ async def whole(response: httpx.Response) -> str:
         if len(body) > MAX_BYTES:
             raise ValueError("the response is too long")
     return body.decode("utf-8-sig", "replace")
+
+
+def fault_in(text: str) -> Any:
+    said = json_or_text(text)
+    return dig(said, "error") or said
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which could then be neither shown nor saved."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def json_or_text(text: str) -> Any:

@@ -91,7 +91,7 @@ class OpenAIProvider(HttpProvider):
             await self.models()
         # With one model loaded, llama-server answers to any name.
         any_name = len(self._listed) == 1 and dig(self._entry(model), "owned_by") == "llamacpp"
-        return not self._listed or model in self._listed or any_name
+        return not self._listed or any_name or any(name in self._listed for name in spellings(model))
 
     async def window(self, model: str) -> int | None:
         if not self._listed or self.connection.local:  # A local server may have restarted with another size.
@@ -115,9 +115,7 @@ class OpenAIProvider(HttpProvider):
     def _entry(self, model: str) -> Json | None:
         if len(self._listed) == 1:
             return next(iter(self._listed.values()))
-        # OpenRouter does not list variants such as "name:online", and Ollama lists "name" as "name:latest".
-        spellings = (model, model.rpartition(":")[0], f"{model}:latest")
-        return next((self._listed[name] for name in spellings if name in self._listed), None)
+        return next((self._listed[name] for name in spellings(model) if name in self._listed), None)
 
     def _beside_v1(self, path: str) -> str:
         return self.connection.base_url.removesuffix("/v1") + path
@@ -132,6 +130,11 @@ class OpenAIProvider(HttpProvider):
                 if model in (name, instance):
                     return count(loaded, "config", "context_length")
         return None
+
+
+def spellings(model: str) -> tuple[str, ...]:
+    """OpenRouter does not list variants such as "name:online", and Ollama lists "name" as "name:latest"."""
+    return model, model.rpartition(":")[0], f"{model}:latest"
 
 
 def delta_of(delta: Json) -> Delta:

@@ -21,7 +21,7 @@ class Connections:
         self._models = models
 
     async def test(self, connection: Connection, key: str | None = None) -> list[str]:
-        """The models on offer. Raises if the server cannot be reached or refuses the key. It costs nothing."""
+        """The models on offer. Raises if the server is down or refuses the key. It costs nothing."""
         if key is None:
             key = await self._models.key_for(self._as_saved(connection))
         async with aclosing(await new_provider(connection, clean_key(key))) as provider:
