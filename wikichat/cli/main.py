@@ -12,6 +12,7 @@ from wikichat.model.errors import WikichatError
 COMMANDS: dict[str, str] = {
     "ask": "ask:ask",
     "export": "export:export",
+    "sources": "sources:sources",
     # name: "module in wikichat.cli:function"
 }
 

@@ -1,6 +1,8 @@
 """A page of the wiki, and the pieces of pages that lists, searches and prompts are made of."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 PAGE_TYPES = ("entity", "concept", "source", "comparison", "overview")
 
@@ -23,6 +25,8 @@ class Page(NamedTuple):
     updated: str = ""
     problem: str = ""
     """Why the front matter could not be read, if that is so."""
+    properties: Mapping[str, Any] = MappingProxyType({})
+    """All of the front matter, with keys in lower case."""
 
 
 class PageEntry(NamedTuple):
@@ -55,6 +59,8 @@ class Passage(NamedTuple):
     text: str
     partial: bool = False
     """Whether some of its page was left out."""
+    score: float = 0
+    """How well it answers the question, beside the other passages found with it."""
 
 
 class PageHit(NamedTuple):

@@ -1,0 +1,112 @@
+"""What a model is given of the wiki. Nothing private comes out of here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+
+from wikichat.model import clock
+from wikichat.model.page import Page, Passage
+from wikichat.model.tree import MessageNode
+from wikichat.services.catalogue import partial_catalogue, whole_catalogue
+from wikichat.services.passages import Source, choose_passages
+from wikichat.services.ranking import Ranking, named_pages, rank
+from wikichat.services.relevance import Relevance
+from wikichat.services.sharing import Sharing
+from wikichat.store.page_index import ROW_BITS
+from wikichat.store.pages import PageStore
+
+KEPT_FROM_LAST_ANSWER = 2
+
+
+class Retriever:
+    def __init__(self, pages: PageStore) -> None:
+        self.pages = pages
+        self._relevance: Relevance | None = None
+
+    def find(
+        self,
+        question: str,
+        history: Sequence[MessageNode] = (),
+        *,
+        earlier_pages: Sequence[str] = (),
+        limit: int = 8,
+        budget: int,
+    ) -> list[Passage]:
+        """Passages of at most `budget` characters in all: the best page first, each page in reading order.
+
+        `history` is the path before the question, and `earlier_pages` the paths or slugs that its last answer
+        used, most important first. Pages that the question links to come whatever the limit.
+        """
+        sharing = Sharing(self.pages)
+        named = named_pages(sharing.wiki, question)
+        pages, ranking = self._choose(sharing, question, history, earlier_pages, named, limit)
+
+        def source(page: Page) -> Source:
+            record = sharing.wiki.records[page.path]
+            rows = range((record.id << ROW_BITS) + 1, (record.id << ROW_BITS) + 1 + len(record.facts.lengths))
+            scores = [sum(weight * part.get(row, 0) for weight, part in ranking.passages) for row in rows]
+            return Source(page, ranking.pages.get(page.path, 0), scores, named.get(page.path))
+
+        return choose_passages([source(page) for page in pages], sharing, budget)
+
+    def sources(self, question: str, history: Sequence[MessageNode] = (), limit: int = 8) -> list[Page]:
+        """The pages that `find` would draw on, best first."""
+        sharing = Sharing(self.pages)
+        return self._choose(sharing, question, history, (), named_pages(sharing.wiki, question), limit)[0]
+
+    def catalogue(self, budget: int, question: str = "") -> str:
+        """The wiki's index. `question` matters only where the whole cannot fit."""
+        sharing = Sharing(self.pages)
+        whole = whole_catalogue(sharing, budget)
+        if whole is not None:
+            return whole
+        return partial_catalogue(sharing, budget, self._rank(sharing, question).pages if question else ())
+
+    def catalogue_fits(self, budget: int) -> bool:
+        return whole_catalogue(Sharing(self.pages), budget) is not None
+
+    def shareable_text(self, text: str, from_path: str = "") -> str:
+        """A text from the vault, without its links to private pages. Empty if its own page is private."""
+        sharing = Sharing(self.pages)
+        hidden = from_path in sharing.wiki.records and not sharing.allows(from_path)
+        return "" if hidden else sharing.text(text, from_path)
+
+    def _choose(
+        self,
+        sharing: Sharing,
+        question: str,
+        history: Sequence[MessageNode],
+        earlier_pages: Sequence[str],
+        named: Mapping[str, object],
+        limit: int,
+    ) -> tuple[list[Page], Ranking]:
+        last_question = next((node.text for node in reversed(history[-2:]) if node.role == "user"), "")
+        used = filter(None, map(sharing.wiki.resolve, earlier_pages))
+        earlier = list(dict.fromkeys(chain(named_pages(sharing.wiki, last_question), used)))
+        ranking = self._rank(sharing, question, history, earlier)
+
+        def readable(paths: Iterator[str]) -> Iterator[Page]:
+            return filter(None, map(sharing.read, paths))
+
+        pages = list(readable(iter(named)))
+        room = max(limit - len(pages), 0)
+        ranked = list(islice(readable(path for path in ranking.pages if path not in named), room))
+        # A follow-up may name nothing, so the last answer's best pages keep a place.
+        kept = [path for path in earlier if path in ranking.pages and path not in named]
+        kept = kept[: min(KEPT_FROM_LAST_ANSWER, room // 4)]
+        missing = list(readable(path for path in kept if all(page.path != path for page in ranked)))
+        for page in reversed(ranked[:]):
+            if len(ranked) + len(missing) > room and page.path not in kept:
+                ranked.remove(page)
+        return pages + ranked + missing, ranking
+
+    def _rank(
+        self,
+        sharing: Sharing,
+        question: str,
+        history: Sequence[MessageNode] = (),
+        earlier: Sequence[str] = (),
+    ) -> Ranking:
+        relevance = self._relevance
+        if relevance is None or relevance.wiki is not sharing.wiki:
+            relevance = self._relevance = Relevance(sharing.wiki, self.pages.index)
+        return rank(relevance, question, history, earlier, clock.now().astimezone().date())
