@@ -8,11 +8,16 @@ from typing import TYPE_CHECKING
 
 from wikichat.model.errors import NotFoundError
 from wikichat.model.progress import Progress, no_progress
+from wikichat.store.changes import Changes
 from wikichat.store.chats import ChatStore
 from wikichat.store.vault import Vault, device_home
 
 if TYPE_CHECKING:
+    from wikichat.services.filing import Filing
+    from wikichat.services.importing import Importer
+    from wikichat.services.ingest.ingester import Ingester
     from wikichat.services.models import Models
+    from wikichat.services.promote import Promoter
     from wikichat.services.reply import Replies
     from wikichat.services.retrieve import Retriever
     from wikichat.store.checkpoints import Checkpoints
@@ -27,6 +32,7 @@ class Workspace:
         if not self.vault.root.is_dir():
             raise NotFoundError(f"There is no folder at {self.vault.root}.", "Choose your wiki's folder.")
         self.chats = ChatStore(self.vault)
+        self.changes = Changes(self.vault, self.chats)
         if models:
             self.models = models
 
@@ -34,6 +40,7 @@ class Workspace:
         """Finish or undo whatever a crash left half done."""
         self.chats.recover()
         self.checkpoints.recover(self.chats)
+        self.changes.recover()
 
     def start(self, progress: Progress = no_progress) -> None:
         """Make the vault ready, and bring both indexes up to date."""
@@ -77,3 +84,27 @@ class Workspace:
         from wikichat.services.reply import Replies
 
         return Replies(self.chats, self.checkpoints, self.retriever, self.models)
+
+    @cached_property
+    def importer(self) -> Importer:
+        from wikichat.services.importing import Importer
+
+        return Importer(self.vault, self.chats)
+
+    @cached_property
+    def filing(self) -> Filing:
+        from wikichat.services.filing import Filing
+
+        return Filing(self.pages, self.changes)
+
+    @cached_property
+    def promoter(self) -> Promoter:
+        from wikichat.services.promote import Promoter
+
+        return Promoter(self.chats, self.filing)
+
+    @cached_property
+    def ingester(self) -> Ingester:
+        from wikichat.services.ingest.ingester import Ingester
+
+        return Ingester(self.chats, self.filing, self.retriever, self.models)

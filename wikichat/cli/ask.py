@@ -6,10 +6,9 @@ import sys
 import click
 
 from wikichat.cli.common import json_option, open_workspace, print_json
+from wikichat.cli.terminal import printable
 from wikichat.model.errors import WikichatError
 from wikichat.services.reply import MAX_QUESTION, Reply
-
-CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)])
 
 
 @click.command()
@@ -56,8 +55,7 @@ async def _stream(reply: Reply) -> None:
     def show() -> None:
         nonlocal printed
         if reply.phase == "writing" and len(text := reply.node.text) > printed:
-            # A model's words must not be able to send commands to the terminal.
-            click.echo(text[printed:].translate(CONTROL_CHARACTERS), nl=False)
+            click.echo(printable(text[printed:]), nl=False)
             printed = len(text)
 
     try:

@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple
 
 from wikichat.model.tree import MessageNode
 
-
 Phase = Literal["searching", "summarising", "waiting", "thinking", "writing"]
 """What an unfinished answer is busy with."""
 

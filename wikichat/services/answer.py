@@ -58,6 +58,7 @@ class Reply:
         self.progress = (0, 0)
         """While summarising: the steps done, and their number."""
         self.error: WikichatError | None = None
+        self.stopped = False
         self.unsaved = False
         """Whether the answer could not be saved. `save` tries again."""
         self.receipt: Receipt | None = None
@@ -72,7 +73,7 @@ class Reply:
         self._status: Status = "interrupted"
         self._on_change: Callable[[], None] = lambda: None
         self._writing: asyncio.Future[None] | None = None
-        self._stopped = self._ended = False
+        self._ended = False
         self._disk = threading.Lock()
 
     @property
@@ -92,7 +93,7 @@ class Reply:
     async def run(self, on_change: Callable[[], None] = lambda: None) -> None:
         """Write the answer and save it. A failure sets `error`; cancelling still saves what there is."""
         self._on_change = on_change
-        if self._stopped:
+        if self.stopped:
             return
         self._writing = writing = asyncio.ensure_future(self._write(self))
         try:
@@ -107,7 +108,7 @@ class Reply:
         on_change()
 
     def stop(self) -> None:
-        self._stopped = True
+        self.stopped = True
         if self._writing:
             self._writing.cancel()
 

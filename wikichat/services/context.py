@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from wikichat.formats.wikilinks import find_links
 from wikichat.llm.provider import ProviderError, Request, Turn
 from wikichat.model.errors import WikichatError
 from wikichat.model.page import Passage
@@ -86,7 +87,10 @@ def find_passages(
     retriever: Retriever, question: str, path: Sequence[MessageNode], characters: int, limit: int = MAX_PAGES
 ) -> list[Passage]:
     last_answer = next((node for node in reversed(path) if node.role == "assistant"), None)
-    earlier = source_paths(last_answer) if last_answer else []
+    earlier = []
+    if last_answer:
+        cited = (retriever.pages.resolve(link.target) for link in find_links(last_answer.text))
+        earlier = [*filter(None, cited), *source_paths(last_answer)]
     return retriever.find(question, path, earlier_pages=earlier, limit=limit, budget=characters)
 
 
@@ -118,9 +122,9 @@ def check_size(question: str, model: OpenModel) -> None:
         )
 
 
-def calibrated(model: OpenModel, path: Sequence[MessageNode], name: str) -> Budget:
+def calibrated(model: OpenModel, path: Sequence[MessageNode]) -> Budget:
     """A budget corrected by what the server counted for the last answer, if that was more than reckoned."""
-    answers = (node for node in reversed(path[-4:]) if node.model == name)
+    answers = (node for node in reversed(path[-4:]) if node.model == model.model)
     receipt = next(filter(None, map(receipt_of, answers)), None)
     if receipt and receipt.estimate and (receipt.prompt_tokens or 0) > receipt.estimate:
         return Budget(model.window, min(1.05 * (receipt.prompt_tokens or 0) / receipt.estimate, 3))
@@ -197,11 +201,13 @@ class Context:
 
     def _index(self, topic: str, budget: Budget, spare: int) -> tuple[str, bool]:
         """The wiki's index, and whether that is all of it rather than the part about the topic."""
-        text = self._retriever.catalogue(budget.index_characters)
-        whole = self._retriever.catalogue_fits(budget.index_characters) and size_of(text) <= spare // 2
+        characters = budget.index_characters
+        whole = self._retriever.catalogue_fits(characters)
         if not whole:
-            text = self._retriever.catalogue(budget.index_characters // 3, topic)
-            text = text if size_of(text) <= spare // 4 else ""
+            characters = max(min(characters // 3, spare * BYTES_PER_TOKEN // 4), 0)
+        text = self._retriever.catalogue(characters, topic)
+        if size_of(text) > spare // 2:
+            return "", False
         return text and tagged("index", text), whole
 
 

@@ -1,6 +1,6 @@
 """A path's messages as a model may see them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from wikichat.llm.provider import Turn
@@ -12,14 +12,23 @@ from wikichat.store.pages import PageStore
 WITHHELD = "(This answer is withheld.)"
 
 
-def withheld_answers(path: Iterable[MessageNode], pages: PageStore) -> set[str]:
-    """The answers that were given a page which is now private, and so may quote it."""
+def privacy_check(pages: PageStore) -> Callable[[str], bool | None]:
+    """Tells whether a page that was once sent may still be, or with None that it is gone."""
+    excluded = pages.exclusions()
 
     @cache
-    def shareable(page: str) -> bool | None:
-        """None for a page that is gone. One that has moved is found by its name."""
-        found = pages.resolve(page) or pages.resolve(page.rpartition("/")[2])
-        return pages.is_shareable(found) if found else None
+    def shareable(path: str) -> bool | None:
+        if pages.is_shareable(path, excluded):
+            return True
+        found = pages.resolve(path) or pages.resolve(path.rpartition("/")[2])  # It may have been moved.
+        return pages.is_shareable(found, excluded) if found else None
+
+    return shareable
+
+
+def withheld_answers(path: Iterable[MessageNode], pages: PageStore) -> set[str]:
+    """The answers that were given a page which is now private, and so may quote it."""
+    shareable = privacy_check(pages)
 
     def is_withheld(node: MessageNode) -> bool:
         states = set(map(shareable, source_paths(node)))

@@ -28,7 +28,7 @@ MAX_QUESTION = 4_000_000
 
 
 class Replies:
-    """Each way to ask gives a `Reply` to run. All raise `ProviderError("model")` if the model is not on offer."""
+    """Each way to ask gives a `Reply` to run, or `ProviderError("model")` if the model is not on offer."""
 
     def __init__(
         self, chats: ChatStore, checkpoints: Checkpoints, retriever: Retriever, models: Models
@@ -61,7 +61,7 @@ class Replies:
             chat = await asyncio.to_thread(self._chats.update, chat.id, asked)
         else:
             chat = await asyncio.to_thread(self._chats.create, asked(chat))
-        return self._reply(chat, new_message(question.id, "assistant", "", name), opened)
+        return self._reply(chat, new_message(question.id, "assistant", ""), opened)
 
     async def once(self, text: str, model: str | None = None) -> Reply:
         """Ask without saving a chat."""
@@ -70,7 +70,7 @@ class Replies:
         if opened:
             check_size(question.text, opened)
         chat = _with_question(new_chat(UNTITLED), question, name)
-        return self._reply(chat, new_message(question.id, "assistant", "", name), opened, stored=False)
+        return self._reply(chat, new_message(question.id, "assistant", ""), opened, stored=False)
 
     def keep(self, reply: Reply) -> Chat:
         return reply.keep()
@@ -78,10 +78,10 @@ class Replies:
     async def regenerate(self, chat_id: str, question_id: str, model: str | None = None) -> Reply:
         """Another answer to a question, beside any that it has."""
         chat = await self._writable(chat_id)
-        name, opened = await self._open(model or chat.model)
+        _, opened = await self._open(model or chat.model)
         if opened:
             check_size(chat.node(question_id).text, opened)
-        return self._reply(chat, new_message(chat.node(question_id).id, "assistant", "", name), opened)
+        return self._reply(chat, new_message(chat.node(question_id).id, "assistant", ""), opened)
 
     async def resume(self, chat_id: str, node_id: str, model: str | None = None) -> Reply:
         """Continue an answer that was cut off, in its own node."""
@@ -89,10 +89,10 @@ class Replies:
         node = chat.node(node_id)
         if node.role != "assistant" or node.parent is None:
             raise WikichatError("Only an answer to a question can be continued.")
-        name, opened = await self._open(model or chat.model)
+        _, opened = await self._open(model or chat.model)
         if not opened:
             raise WikichatError("Continuing an answer needs a model.", "Connect one in Settings.")
-        return self._reply(chat, node._replace(model=name), opened)
+        return self._reply(chat, node, opened)
 
     async def _writable(self, chat_id: str) -> Chat:
         chat = await asyncio.to_thread(self._chats.load, chat_id)
@@ -115,6 +115,7 @@ class Replies:
 
     def _reply(self, chat: Chat, start: MessageNode, model: OpenModel | None, stored: bool = True) -> Reply:
         write = partial(self._ask_model, model) if model else self._quote
+        start = start._replace(model=model.model if model else QUOTES)
         return Reply(self._chats, self._checkpoints, chat, start, write, stored=stored)
 
     async def _quote(self, reply: Reply) -> None:
@@ -136,7 +137,7 @@ class Replies:
             await asyncio.to_thread(reply.update, history.recorded)
         if begun.text and begun.id not in history.withheld:
             question += f" It ended with:\n\n{begun.text[-200:]}"
-        budget = calibrated(model, path, begun.model)
+        budget = calibrated(model, path)
         for shrunk in (False, True):
             try:
                 prompt = await context.prompt(

@@ -1,0 +1,197 @@
+"""Turning a model's findings into changes to pages. The model chooses no path, and can only add."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from wikichat.formats import front_matter
+from wikichat.formats.names import name_key, slugify
+from wikichat.formats.outline import heading_key
+from wikichat.formats.page import opening_line, parse_page, plain, stem_of, summary_of
+from wikichat.formats.page_edits import (
+    added_under,
+    closed,
+    inert,
+    markdown_link,
+    new_page,
+    one_line,
+    with_source,
+)
+from wikichat.formats.wikilinks import Link, format_link, replace_links
+from wikichat.model.filing import PageChange
+from wikichat.model.page import Page
+from wikichat.services.filing import RESERVED_NAMES, Filing, today
+from wikichat.services.ingest.findings import Finding, Findings
+from wikichat.services.ingest.sources import Source, original_file, versions_on
+
+
+@dataclass
+class Draft:
+    """A page, new or not, and what was found for it."""
+
+    path: str
+    slug: str
+    title: str
+    type: str
+    page: Page | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+
+class Proposal:
+    def __init__(self, source: Source, found: Sequence[Findings], filing: Filing) -> None:
+        self.source = source
+        self.original = original_file(source.document, filing.vault) if source.document else None
+        self._filing = filing
+        self._pages = filing.pages
+        self._summaries = [part.summary for part in found if part.summary]
+        self._drafts: dict[str, Draft] = {}
+        self._named: dict[str, Draft] = {}
+        self._editable = self._editable_pages({path for part in found for path in part.shown})
+        for finding in (finding for part in found for finding in part.pages):
+            self._add(finding)
+        self._drafts = {path: draft for path, draft in self._drafts.items() if draft.findings}
+        self._own = self._source_draft()
+        self._worthwhile = bool(self._drafts) or (bool(found) and not source.is_filed)
+
+    def changes(self, rejected: Collection[str] = ()) -> list[PageChange]:
+        """Every proposed page, the source's first. None of them links to a new page that is `rejected`."""
+        if not self._worthwhile:
+            return []
+        changes = [self._source_change(rejected), *(self._change(d, rejected) for d in self._drafts.values())]
+        return [change for change in changes if change.after != change.before]
+
+    def _editable_pages(self, shown: set[str]) -> dict[str, str]:
+        """Paths by name: the pages in `wiki/`, and those elsewhere that the model was shown."""
+        excluded = self._pages.exclusions()
+        entries = [
+            entry
+            for entry in self._pages.entries()
+            if (entry.path.startswith("wiki/") or entry.path in shown)
+            and entry.type != "source"
+            and name_key(stem_of(entry.path)) not in RESERVED_NAMES
+            and self._pages.is_shareable(entry.path, excluded)
+        ]
+        by_alias = {_key(alias): entry.path for entry in entries for alias in entry.aliases}
+        return by_alias | {_key(e.title): e.path for e in entries} | {_key(e.slug): e.path for e in entries}
+
+    def _add(self, finding: Finding) -> None:
+        key = _key(finding.title)
+        if key not in self._named:
+            if path := self._editable.get(key):
+                draft = _draft_of(self._pages.read(path))
+            else:
+                slug = self._filing.free_slug(slugify(finding.title), [d.slug for d in self._drafts.values()])
+                draft = Draft(f"wiki/{slug}.md", slug, finding.title, finding.type)
+            self._named[key] = self._drafts.setdefault(draft.path, draft)
+        draft = self._named[key]
+        said = [draft.page.body if draft.page else "", *(f.text + f.contradiction for f in draft.findings)]
+        known = _words("\n".join(said))
+        text, contradiction = (_unsaid(new, known) for new in (finding.text, finding.contradiction))
+        if text or contradiction:
+            draft.findings.append(finding._replace(text=text, contradiction=contradiction))
+
+    def _source_draft(self) -> Draft:
+        if self.source.page:
+            return _draft_of(self._pages.read(self.source.page.path))
+        slugs = [draft.slug for draft in self._drafts.values()]
+        slug = slugify(self.source.title)
+        if self._filing.free_slug(slug, slugs) != slug:
+            slug = self._filing.free_slug(f"{slug}-source", slugs)
+        return Draft(f"wiki/{slug}.md", slug, self.source.title, "source")
+
+    def _change(self, draft: Draft, rejected: Collection[str]) -> PageChange:
+        cited = self._origins()[0] if self._is_missing(self._own, rejected) else format_link(self._own.slug)
+        text = (
+            closed(with_source(draft.page.text, cited, today())) if draft.page else _new(draft, [cited], {})
+        )
+        for finding in sorted(draft.findings, key=lambda finding: bool(finding.section)):
+            blocks = [self._tidied(finding.text, rejected)] if finding.text else []
+            if finding.contradiction:
+                warning = self._tidied(one_line(finding.contradiction), rejected)
+                blocks.append(f"> [!warning] Contradiction\n> {warning}")
+            if draft.page:
+                blocks.append(f"*Source: {cited}*")
+            section = self._tidied(finding.section, rejected)
+            if not draft.page and heading_key(section) == heading_key(draft.title):
+                section = ""
+            text = added_under(text, section, "\n\n".join(blocks))
+        if not draft.page:
+            text = added_under(text, "Sources", f"- {cited}")
+        return _page_change(draft, text)
+
+    def _source_change(self, rejected: Collection[str]) -> PageChange:
+        own, source = self._own, self.source
+        versions = list(dict.fromkeys([*versions_on(own.page), *source.versions]))
+        fields: dict[str, front_matter.Value] = {"source_id": source.identity, "ingested": versions}
+        if own.page:
+            text = closed(front_matter.patch(own.page.text, fields)) if not source.is_filed else own.page.text
+        else:
+            text = _new(own, [self._raw_link() or source.address], fields)
+        for summary in self._summaries:
+            if unsaid := _unsaid(summary, _words(text)):
+                text = added_under(text, "Summary", self._tidied(unsaid, rejected))
+        listed = [("Original", origin) for origin in self._origins()]
+        listed += [
+            ("Pages", format_link(d.slug, d.title)) for d in self._drafts.values() if d.path not in rejected
+        ]
+        for section, item in listed:
+            if f"- {item}" not in text:
+                text = added_under(text, section, f"- {item}")
+        return _page_change(own, text)
+
+    def _raw_link(self) -> str:
+        return format_link(self.original.path) if self.original else ""
+
+    def _origins(self) -> list[str]:
+        address = self.source.address and markdown_link(self.source.title, self.source.address)
+        return list(filter(None, (address, self._raw_link())))
+
+    @staticmethod
+    def _is_missing(draft: Draft, rejected: Collection[str]) -> bool:
+        return draft.page is None and (
+            draft.path in rejected or not (draft.findings or draft.type == "source")
+        )
+
+    def _tidied(self, text: str, rejected: Collection[str]) -> str:
+        """A model's markdown with every link leading to a page, and nothing that loads by itself."""
+
+        def linked(link: Link) -> str:
+            if draft := self._named.get(_key(link.target)):
+                slug = "" if self._is_missing(draft, rejected) else draft.slug
+            else:
+                path = self._editable.get(_key(link.target)) or self._pages.resolve(link.target)
+                slug = self._pages.slug_of(path) if path and self._pages.is_shareable(path) else ""
+            in_table = text[text.rfind("\n", 0, link.start) + 1 :][:1] == "|"
+            return format_link(slug, link.label or link.target, in_table=in_table) if slug else link.shown
+
+        return inert(closed(replace_links(text, linked)))
+
+
+def _key(name: str) -> str:
+    """Equal for a title and its slug, but not for “C” and “C++”, nor for a name and a path to it."""
+    return re.sub(r"[\s_-]+", " ", name_key(name)).strip()
+
+
+def _words(markdown: str) -> str:
+    return " " + " ".join(re.findall(r"\w+", name_key(plain(markdown)))) + " "
+
+
+def _unsaid(text: str, known: str) -> str:
+    """`text` without the paragraphs whose words a page has already. Code is kept or dropped whole."""
+    blocks = [text] if "```" in text or "~~~" in text else dict.fromkeys(text.split("\n\n"))
+    return "\n\n".join(block for block in blocks if (words := _words(block)).strip() and words not in known)
+
+
+def _draft_of(page: Page) -> Draft:
+    return Draft(page.path, page.slug, page.title, page.type, page)
+
+
+def _new(draft: Draft, sources: list[str], more: dict[str, front_matter.Value]) -> str:
+    return new_page(draft.title, draft.slug, draft.type, today(), sources, (), more)
+
+
+def _page_change(draft: Draft, text: str) -> PageChange:
+    summary = "" if draft.page else inert(summary_of(opening_line(parse_page(text, draft.path))))
+    contradicts = any(finding.contradiction for finding in draft.findings)
+    before = draft.page.text if draft.page else None
+    return PageChange(draft.path, draft.slug, draft.title, draft.type, summary, before, text, contradicts)
