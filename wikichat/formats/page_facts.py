@@ -52,7 +52,8 @@ def describe(page: Page) -> tuple[Facts, list[str]]:
     pieces = outline.pieces(body, prose)
     passages = [" ".join((*piece.headings, body[piece.start : piece.end])) for piece in pieces] or [""]
     passages[0] += "\n" + properties_text(page)
-    rows = [index_text(text) for text in (_names(page), *passages)]
+    # The catalogue and the log change with every new page, and say nothing of their own.
+    rows = [] if is_bookkeeping(page.path) else [index_text(text) for text in (_names(page), *passages)]
     head = page.text[: len(page.text) - len(body)]
     links = find_links(head, prose=head) + find_links(body, markdown=True, prose=prose)
     opening = opening_line(page)

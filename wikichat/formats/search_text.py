@@ -20,6 +20,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
+_WORD = re.compile(r"[^\W_]+")
 _QUERY_PART = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
@@ -70,6 +71,11 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else "".join(map(_fold_character, text))
 
 
+def spaced_words(text: str) -> str:
+    """The folded words between single spaces, so that `in` finds a name only as whole words."""
+    return f" {' '.join(_WORD.findall(fold(index_text(text))))} "
+
+
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
     base = unicodedata.normalize("NFD", character)[0]
@@ -80,7 +86,7 @@ def _fold_character(character: str) -> str:
 def _highlighter(query: str) -> re.Pattern[str]:
     patterns = []
     for part in query_parts(query):
-        for word in re.findall(r"[^\W_]+", fold(unicodedata.normalize("NFKC", part))):
+        for word in _WORD.findall(fold(unicodedata.normalize("NFKC", part))):
             stem = re.escape(_ENDING.sub("", word))
             # Looking behind after the literal lets the regex engine skip ahead to it.
             patterns.append(re.escape(word) if is_unspaced(word) else rf"{stem}(?<![a-z0-9]{stem})[a-z]*")

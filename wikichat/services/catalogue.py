@@ -1,8 +1,9 @@
-"""The wiki's index as a prompt carries it: whole where it fits, else names alone, else the part that matters."""
+"""The wiki's index for a prompt: whole where it fits, else names alone, else the part that matters."""
 
 from collections.abc import Iterable
 from itertools import chain, groupby, islice
 
+from wikichat.formats.page import stem_of
 from wikichat.formats.wikilinks import find_links, format_link
 from wikichat.services.sharing import Sharing
 
@@ -14,15 +15,12 @@ PARTIAL = "(Only some of the wiki's pages are listed.)"
 def whole_catalogue(sharing: Sharing, budget: int) -> str | None:
     """The same text for the same wiki, so that a server's prompt cache holds. None if it cannot fit."""
     records = sharing.wiki.records
-    if len(records) > budget:
-        return None
     pages, size = [], 0
-    for path, record in records.items():
-        if record.facts.knowledge and not record.facts.private and not sharing.excluded.cover(path):
-            pages.append(path)
-            size += len(path) - path.rfind("/") + len("- [[]]\n") - len("/.md")
-            if size > budget:
-                return None
+    for path in filter(sharing.seems_open, records):
+        pages.append(path)
+        size += len(stem_of(path)) + len("- [[]]\n")
+        if size > budget:
+            return None
     pages = sorted(filter(sharing.allows, pages), key=lambda path: (records[path].facts.type, path))
     own, listed = _own_index(sharing, budget)
     rest = [path for path in pages if path not in listed]
@@ -37,7 +35,7 @@ def partial_catalogue(sharing: Sharing, budget: int, relevant: Iterable[str]) ->
     """The relevant pages, then those that most others link to."""
     lines, room, seen = [], budget - len(PARTIAL), set()
     for path in chain(relevant, islice(sharing.wiki.by_importance, budget // SHORTEST_LINE)):
-        if path not in seen and sharing.wiki.records[path].facts.knowledge and sharing.allows(path):
+        if path not in seen and sharing.seems_open(path) and sharing.allows(path):
             seen.add(path)
             line = _line(sharing, path, 2 if room > budget // 2 else 1)
             room -= len(line) + 1

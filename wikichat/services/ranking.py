@@ -1,24 +1,25 @@
-"""Which pages a question is about: by its words, by the turns before it, and by what a vault adds to words."""
+"""Which pages a question is about: by its words, by the turns before it, and by names, dates and links."""
 
 import heapq
 import math
-import re
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from wikichat.formats.dates import Days, days_in
 from wikichat.formats.page import has_tag, inline_tags, stem_of
-from wikichat.formats.search_text import fold, index_text
+from wikichat.formats.search_text import spaced_words
 from wikichat.formats.wikilinks import find_links
+from wikichat.model import clock
 from wikichat.model.tree import MessageNode
-from wikichat.services.relevance import Relevance, Scores
+from wikichat.services.relevance import Query, Relevance
 from wikichat.store.wiki import Wiki
 
 QUESTION_LENGTH = 6000
 TURN_LENGTH = 2000
 TURNS = 8
-CANDIDATES = 60
+CANDIDATES = 40
+PASSAGE_SHARE = 0.5
 
 # Each of these is in units of ln(number of pages): about what one rare word is worth.
 LAST_QUESTION, LAST_ANSWER, OLDER_QUESTIONS = 0.3, 0.5, 0.2
@@ -35,8 +36,8 @@ LINKING_PAGES = 3
 class Ranking(NamedTuple):
     pages: dict[str, float]
     """Best first."""
-    passages: Sequence[tuple[float, Scores]]
-    """Weights, and the scores of passages that they apply to."""
+    query: Query
+    """The question and the turns before it, weighted, by which to choose passages."""
 
 
 def rank(
@@ -44,29 +45,41 @@ def rank(
     question: str,
     history: Sequence[MessageNode],
     earlier_pages: Sequence[str],
-    today: date,
+    *,
+    is_open: Callable[[str], bool],
+    limit: int,
 ) -> Ranking:
+    """At least `limit` pages where so many match, of those that `is_open` accepts."""
     wiki = relevance.wiki
     if len(question) > QUESTION_LENGTH:  # The request in a long paste stands at one end of it.
         question = f"{question[: QUESTION_LENGTH // 2]} {question[-QUESTION_LENGTH // 2 :]}"
     unit = math.log(len(wiki.records) + 2)
-    days = days_in(question, today)
-    asked = relevance.match(" ".join((question, *(str(first) for first, last in days if first == last))))
-    scores, passages = asked.pages, [(1.0, asked.passages)]
+    days = days_in(question, clock.now().astimezone().date())
+    asked = relevance.question(" ".join((question, *(str(first) for first, last in days if first == last))))
+    whole = relevance.pages(asked)
+    scores, query = dict(whole), list(asked)
     # Each turn is searched by itself: joined to the question, an old topic would drown a new one.
     for weight, text, terms in _turns(history):
-        match = relevance.match(text, terms, closely=False)
-        if match.pages:
-            scale = weight * unit / max(match.pages.values())
-            passages.append((scale, match.passages))
-            for page, score in match.pages.items():
+        topic = relevance.topic(text, terms)
+        if found := relevance.pages(topic):
+            scale = weight * unit / max(found.values())
+            query += [(scale, evidence) for _, evidence in topic]
+            for page, score in found.items():
                 scores[page] = scores.get(page, 0) + scale * score
-    pages = {wiki.paths[page]: score for page, score in scores.items()}
-    for path, bonus in list(_bonuses(wiki, question, days, earlier_pages, pages)):
+    for path, bonus in _bonuses(wiki, question, days, earlier_pages):
         if path in wiki.records and wiki.records[path].facts.knowledge:
-            pages[path] = pages.get(path, 0) + bonus * unit
+            scores[wiki.records[path].id] = scores.get(wiki.records[path].id, 0) + bonus * unit
+
+    # Only the likeliest pages are looked at passage by passage.
+    in_order = sorted(scores, key=scores.__getitem__, reverse=True)
+    allowed = (page for page in in_order if is_open(wiki.paths[page]))
+    pages, words = {}, spaced_words(question)
+    for page, passages in relevance.passages(asked, set(islice(allowed, CANDIDATES + limit))).items():
+        path = wiki.paths[page]
+        closer = PASSAGE_SHARE * (max(passages) - whole.get(page, 0))
+        pages[path] = scores[page] + closer + WHOLE_NAME * unit * _name_in(wiki, path, words)
     _spread_along_links(wiki, pages)
-    return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), passages)
+    return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), query)
 
 
 def named_pages(wiki: Wiki, text: str) -> dict[str, list[str]]:
@@ -91,16 +104,10 @@ def _turns(history: Sequence[MessageNode]) -> Iterator[tuple[float, str, int]]:
 
 
 def _bonuses(
-    wiki: Wiki, question: str, days: Sequence[Days], earlier_pages: Sequence[str], pages: dict[str, float]
+    wiki: Wiki, question: str, days: Sequence[Days], earlier_pages: Sequence[str]
 ) -> Iterator[tuple[str, float]]:
     for place, path in enumerate(earlier_pages):
         yield path, EARLIER_PAGE / (1 + place / 2)
-    words = _words(question)
-    for path in heapq.nlargest(CANDIDATES, pages, pages.__getitem__):
-        facts = wiki.records[path].facts
-        names = (name for name in map(_words, {facts.title, stem_of(path), *facts.aliases}) if name in words)
-        if length := max((name.count(" ") - 1 for name in names), default=0):
-            yield path, WHOLE_NAME * min(length, 3) / 2
     for tag in inline_tags(question)[:10]:
         yield from ((path, TAG) for path, record in wiki.records.items() if has_tag(record.facts.tags, tag))
     for first, last in days[:10]:
@@ -114,8 +121,11 @@ def _bonuses(
                     yield path, DAY / 2
 
 
-def _words(text: str) -> str:
-    return " " + " ".join(re.findall(r"[^\W_]+", fold(index_text(text)))) + " "
+def _name_in(wiki: Wiki, path: str, words: str) -> float:
+    """How surely the question spells out one of a page's names: the longer the name, the surer."""
+    facts = wiki.records[path].facts
+    names = map(spaced_words, {facts.title, stem_of(path), *facts.aliases})
+    return min(max((len(name.split()) for name in names if name in words), default=0), 3) / 2
 
 
 def _spread_along_links(wiki: Wiki, pages: dict[str, float]) -> None:
@@ -123,7 +133,7 @@ def _spread_along_links(wiki: Wiki, pages: dict[str, float]) -> None:
     best = heapq.nlargest(LINKING_PAGES, pages.items(), lambda item: item[1])
     leaders = {path for path, _ in best}
     for path, score in best:
-        linked = [] if wiki.records[path].facts.private else wiki.linked_from(path)
+        linked = wiki.linked_from(path)
         for other in linked:
             if other not in leaders and wiki.records[other].facts.knowledge:
                 raised = pages.get(other, 0) + LINKED_SHARE * score / math.sqrt(len(linked))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from wikichat.model import clock
 from wikichat.model.page import Page, Passage
 from wikichat.model.tree import MessageNode
 from wikichat.services.catalogue import partial_catalogue, whole_catalogue
@@ -11,7 +10,6 @@ from wikichat.services.passages import Source, choose_passages
 from wikichat.services.ranking import Ranking, named_pages, rank
 from wikichat.services.relevance import Relevance
 from wikichat.services.sharing import Sharing
-from wikichat.store.page_index import ROW_BITS
 from wikichat.store.pages import PageStore
 
 KEPT_FROM_LAST_ANSWER = 2
@@ -39,14 +37,13 @@ class Retriever:
         sharing = Sharing(self.pages)
         named = named_pages(sharing.wiki, question)
         pages, ranking = self._choose(sharing, question, history, earlier_pages, named, limit)
-
-        def source(page: Page) -> Source:
-            record = sharing.wiki.records[page.path]
-            rows = range((record.id << ROW_BITS) + 1, (record.id << ROW_BITS) + 1 + len(record.facts.lengths))
-            scores = [sum(weight * part.get(row, 0) for weight, part in ranking.passages) for row in rows]
-            return Source(page, ranking.pages.get(page.path, 0), scores, named.get(page.path))
-
-        return choose_passages([source(page) for page in pages], sharing, budget)
+        ids = {page.path: sharing.wiki.records[page.path].id for page in pages}
+        scores = self._relevance_in(sharing).passages(ranking.query, set(ids.values()))
+        sources = [
+            Source(page, ranking.pages.get(page.path, 0), scores[ids[page.path]], named.get(page.path))
+            for page in pages
+        ]
+        return choose_passages(sources, sharing, budget)
 
     def sources(self, question: str, history: Sequence[MessageNode] = (), limit: int = 8) -> list[Page]:
         """The pages that `find` would draw on, best first."""
@@ -59,7 +56,8 @@ class Retriever:
         whole = whole_catalogue(sharing, budget)
         if whole is not None:
             return whole
-        return partial_catalogue(sharing, budget, self._rank(sharing, question).pages if question else ())
+        relevant = rank(self._relevance_in(sharing), question, (), (), is_open=sharing.seems_open, limit=0)
+        return partial_catalogue(sharing, budget, relevant.pages)
 
     def catalogue_fits(self, budget: int) -> bool:
         return whole_catalogue(Sharing(self.pages), budget) is not None
@@ -82,7 +80,8 @@ class Retriever:
         last_question = next((node.text for node in reversed(history[-2:]) if node.role == "user"), "")
         used = filter(None, map(sharing.wiki.resolve, earlier_pages))
         earlier = list(dict.fromkeys(chain(named_pages(sharing.wiki, last_question), used)))
-        ranking = self._rank(sharing, question, history, earlier)
+        relevance = self._relevance_in(sharing)
+        ranking = rank(relevance, question, history, earlier, is_open=sharing.seems_open, limit=limit)
 
         def readable(paths: Iterator[str]) -> Iterator[Page]:
             return filter(None, map(sharing.read, paths))
@@ -91,22 +90,16 @@ class Retriever:
         room = max(limit - len(pages), 0)
         ranked = list(islice(readable(path for path in ranking.pages if path not in named), room))
         # A follow-up may name nothing, so the last answer's best pages keep a place.
-        kept = [path for path in earlier if path in ranking.pages and path not in named]
-        kept = kept[: min(KEPT_FROM_LAST_ANSWER, room // 4)]
+        kept = [path for path in earlier if path in sharing.wiki.records and sharing.seems_open(path)]
+        kept = [path for path in kept if path not in named][: min(KEPT_FROM_LAST_ANSWER, room // 4)]
         missing = list(readable(path for path in kept if all(page.path != path for page in ranked)))
         for page in reversed(ranked[:]):
             if len(ranked) + len(missing) > room and page.path not in kept:
                 ranked.remove(page)
         return pages + ranked + missing, ranking
 
-    def _rank(
-        self,
-        sharing: Sharing,
-        question: str,
-        history: Sequence[MessageNode] = (),
-        earlier: Sequence[str] = (),
-    ) -> Ranking:
+    def _relevance_in(self, sharing: Sharing) -> Relevance:
         relevance = self._relevance
         if relevance is None or relevance.wiki is not sharing.wiki:
             relevance = self._relevance = Relevance(sharing.wiki, self.pages.index)
-        return rank(relevance, question, history, earlier, clock.now().astimezone().date())
+        return relevance

@@ -5,9 +5,8 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from wikichat.formats import outline
-from wikichat.formats.names import name_key
 from wikichat.formats.page import is_bookkeeping, is_conflict_copy, stem_of
-from wikichat.formats.search_text import index_text
+from wikichat.formats.search_text import spaced_words
 from wikichat.formats.wikilinks import Link, find_links, replace_links
 from wikichat.model.errors import WikichatError
 from wikichat.model.page import Page
@@ -18,7 +17,6 @@ EMBED_LENGTH = 2000
 
 _BULLET = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]+[*_]*")
 _DEFINITION = re.compile(r" {0,3}\[[^\]]+\]:[ \t]*<?([^>\s]+)")
-_WORD = re.compile(r"[^\W_]+")
 
 
 class Sharing:
@@ -34,6 +32,11 @@ class Sharing:
         if path not in self._allowed:
             self._allowed[path] = self._pages.is_shareable(path, self.excluded)
         return self._allowed[path]
+
+    def seems_open(self, path: str) -> bool:
+        """By the index alone: quick, for narrowing a choice that `allows` then settles."""
+        facts = self.wiki.records[path].facts
+        return facts.knowledge and not facts.private and not self.excluded.cover(path)
 
     def hides(self, target: str, from_path: str) -> bool:
         """Whether a link would give away a private page."""
@@ -93,12 +96,12 @@ class Sharing:
         return line
 
     def _listing_line(self, line: str, from_path: str) -> str | None:
-        """The catalogue and the log are about their pages, so a line goes unless all that it names is safe."""
+        """The catalogue and the log are about their pages, so a line stays only if all it names is safe."""
         targets = (link.target for link in find_links(line, markdown=True, prose=line) if link.target)
         found = (self.wiki.resolve(target, from_path) for target in targets)
         if not all(path and self.allows(path) for path in found):
             return None
-        unlinked = _spaced(replace_links(line, lambda link: "|", markdown=True))
+        unlinked = spaced_words(replace_links(line, lambda link: "|", markdown=True))
         names = self._private_names
         return (
             None
@@ -112,10 +115,6 @@ class Sharing:
         names: dict[str, list[str]] = {}
         for path, record in self.wiki.records.items():
             if not self.allows(path) and not is_conflict_copy(path):
-                for name in map(_spaced, (record.facts.title, stem_of(path), *record.facts.aliases)):
+                for name in map(spaced_words, (record.facts.title, stem_of(path), *record.facts.aliases)):
                     names.setdefault(name[1:].partition(" ")[0], []).append(name)
         return names
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(_WORD.findall(name_key(index_text(text))))} "

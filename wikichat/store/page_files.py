@@ -2,7 +2,6 @@
 
 import os
 import stat
-import zlib
 from pathlib import Path
 
 from wikichat.formats.page import parse_page, stem_of
@@ -93,5 +92,5 @@ def change_for(root: Path, path: str, stamp: Stamp) -> Change:
     except WikichatError as error:
         passing = isinstance(error.__cause__, OSError)
         facts = Facts(stem_of(shown), problem=(error.message, error.next_step))
-        return Change(path, UNREAD if passing else stamp, -1, facts, ())
-    return Change(path, stamp, zlib.crc32(text.encode()), *describe(parse_page(text, path)))
+        return Change(path, UNREAD if passing else stamp, False, facts, ())
+    return Change(path, stamp, True, *describe(parse_page(text, path)))

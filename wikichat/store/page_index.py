@@ -5,7 +5,7 @@ row n its nth passage. A word's position is `row << ROW_BITS | offset`.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -19,12 +19,14 @@ from wikichat.store.files import Stamp
 
 ROW_BITS = 16
 ROW_MASK = (1 << ROW_BITS) - 1
-MANY_REMOVALS = 20
+MANY_ROWS = 50
 
 # The comment is part of the schema's version: change it whenever `describe` changes.
 SCHEMA = f"""
--- facts 1
-CREATE TABLE pages (id INTEGER PRIMARY KEY, path BLOB UNIQUE, mtime INTEGER, size INTEGER, sum INTEGER, facts BLOB);
+-- facts 2
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, path BLOB UNIQUE, mtime INTEGER, size INTEGER, readable INTEGER, facts BLOB
+);
 CREATE TABLE generation (token BLOB);
 INSERT INTO generation VALUES (randomblob(8));
 CREATE VIRTUAL TABLE words USING fts5(text, tokenize = "{TOKENIZER}");
@@ -32,19 +34,20 @@ INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 800000
 CREATE VIRTUAL TABLE positions USING fts5vocab(words, instance);
 CREATE VIRTUAL TABLE terms USING fts5vocab(words, row);
 """
+_OPTIMIZE = "INSERT INTO words (words) VALUES ('optimize')"
 
 
 class Record(NamedTuple):
     id: int
     stamp: Stamp
-    sum: int
+    readable: bool
     facts: Facts
 
 
 class Change(NamedTuple):
     path: str
     stamp: Stamp
-    sum: int
+    readable: bool
     facts: Facts
     rows: Sequence[str]
 
@@ -72,44 +75,37 @@ class PageIndex:
 
         return self._database.read(load)
 
-    def apply(self, changes: Sequence[Change], removed: Iterable[str] = ()) -> None:
-        def write(connection: apsw.Connection) -> tuple[bool, tuple[bytes, dict[str, Record]] | None]:
-            known, records = self._loaded[0], dict(self._loaded[1])
-            current = known == _generation(connection)
-            stale, rows = [], []
+    def apply(self, changes: Sequence[Change], removed: Collection[str] = ()) -> None:
+        def write(connection: apsw.Connection) -> tuple[bool, tuple[bytes, Mapping[str, Record]]]:
+            generation, records = self._loaded[0], dict(self._loaded[1])
+            was_current = generation == _generation(connection)
+            old: dict[int, str] = {}
+            new: dict[int, str] = {}
             for path in removed:
                 records.pop(path, None)
                 gone = connection.execute(
                     "DELETE FROM pages WHERE path = ? RETURNING id", (os.fsencode(path),)
                 )
-                stale += [page_id for (page_id,) in gone]
-            emptied = len(stale)
-            for change in changes:
-                key = os.fsencode(change.path)
-                old = connection.execute("SELECT id, sum FROM pages WHERE path = ?", (key,)).fetchall()
-                values = (
-                    old[0][0] if old else None,
-                    key,
-                    *change.stamp,
-                    change.sum,
-                    orjson.dumps(tuple(change.facts)),
-                )
+                old |= _rows_of(connection, gone.get)
+            for path, stamp, readable, facts, rows in changes:
+                key = os.fsencode(path)
+                page_id = connection.execute("SELECT id FROM pages WHERE path = ?", (key,)).get
+                old |= _rows_of(connection, page_id)
+                values = (page_id, key, *stamp, readable, orjson.dumps(tuple(facts)))
                 connection.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", values)
-                page_id = connection.last_insert_rowid()
-                records[change.path] = Record(page_id, change.stamp, change.sum, change.facts)
-                if not old or old[0][1] != change.sum:
-                    stale += [page_id] if old else []
-                    rows += [(page_id << ROW_BITS | n, row) for n, row in enumerate(change.rows)]
-            _delete_words(connection, stale)
-            # FTS5 writes out its buffer whenever a row number goes down.
-            connection.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", sorted(rows))
+                records[path] = record = Record(connection.last_insert_rowid(), stamp, readable, facts)
+                new |= enumerate(rows, record.id << ROW_BITS)
+            _replace_rows(connection, old, new)
             connection.execute("UPDATE generation SET token = randomblob(8)")
-            return bool(stale or emptied), (_generation(connection), records) if current else None
+            return bool(old or removed), (_generation(connection) if was_current else b"", records)
 
-        erased, loaded = self._database.write(write)
-        self._loaded = loaded or self._loaded
+        erased, self._loaded = self._database.write(write)
         if erased:  # The write-ahead log still holds the old text.
             self._database.read(lambda connection: connection.pragma("wal_checkpoint", "truncate"))
+
+    def compact(self) -> None:
+        """Merge what many batches wrote, so that a word is looked up in one place."""
+        self._database.write(lambda connection: connection.execute(_OPTIMIZE).fetchall())
 
     def words(self, text: str) -> list[Word]:
         """`text` cut up exactly as the index cuts it."""
@@ -158,18 +154,28 @@ def _generation(connection: apsw.Connection) -> bytes:
     return token
 
 
-def _record(page_id: int, path: bytes, mtime: int, size: int, text_sum: int, facts: bytes) -> Record:
+def _record(page_id: int, path: bytes, mtime: int, size: int, readable: int, facts: bytes) -> Record:
     values = [tuple(value) if type(value) is list else value for value in orjson.loads(facts)]
-    return Record(page_id, (mtime, size), text_sum, Facts._make(values))
+    return Record(page_id, (mtime, size), bool(readable), Facts._make(values))
 
 
-def _delete_words(connection: apsw.Connection, page_ids: list[int]) -> None:
-    """Erasing words one by one is slow; for many pages it is quicker to rewrite the whole table once."""
-    many = len(page_ids) > MANY_REMOVALS
+def _rows_of(connection: apsw.Connection, page_id: int | None) -> dict[int, str]:
+    if page_id is None:
+        return {}
+    span = page_id << ROW_BITS, page_id << ROW_BITS | ROW_MASK
+    return dict(connection.execute("SELECT rowid, text FROM words WHERE rowid BETWEEN ? AND ?", span))
+
+
+def _replace_rows(connection: apsw.Connection, old: Mapping[int, str], new: Mapping[int, str]) -> None:
+    """In order, because FTS5 writes out its buffer whenever a row number goes down."""
+    stale = [(row,) for row, text in sorted(old.items()) if new.get(row) != text]
+    # Erasing words one by one is slow; for many rows it is quicker to rewrite the whole table once.
+    many = len(stale) > MANY_ROWS
     if many:
         connection.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)")
-    spans = [(page_id << ROW_BITS, page_id << ROW_BITS | ROW_MASK) for page_id in sorted(page_ids)]
-    connection.executemany("DELETE FROM words WHERE rowid BETWEEN ? AND ?", spans)
+    connection.executemany("DELETE FROM words WHERE rowid = ?", stale)
     if many:
-        connection.execute("INSERT INTO words (words) VALUES ('optimize')")
+        connection.execute(_OPTIMIZE)
         connection.execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)")
+    fresh = [(row, text) for row, text in sorted(new.items()) if old.get(row) != text]
+    connection.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", fresh)

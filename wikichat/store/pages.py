@@ -46,6 +46,8 @@ class PageStore:
             for done in range(0, len(changed), BATCH):
                 progress(done, len(changed))
                 self._index({path: stamps[path] for path in changed[done : done + BATCH]})
+            if len(changed) > BATCH:
+                self.index.compact()
             if changed:
                 progress(len(changed), len(changed))
             self._reported = after = {path: record.stamp for path, record in self.wiki().records.items()}
@@ -67,7 +69,8 @@ class PageStore:
     def _index(self, stamps: Mapping[str, Stamp]) -> None:
         records = self.index.records()
         changes = [page_files.change_for(self.vault.root, path, stamp) for path, stamp in stamps.items()]
-        if news := [new for new in changes if records.get(new.path, ())[1:] != new[1:4]]:
+        # A file that is still unavailable is no news.
+        if news := [new for new in changes if new.rows or records.get(new.path, ())[1:] != new[1:4]]:
             self.index.apply(news)
         self.wiki()
 
@@ -142,7 +145,7 @@ class PageStore:
                 return False
         record = (self._wiki or self.wiki()).records.get(path)
         if record and record.stamp == stamp:
-            return record.sum >= 0 and not record.facts.private
+            return record.readable and not record.facts.private
         try:
             return not (path.lower().endswith(".md") and self.read(path).private)
         except WikichatError:
