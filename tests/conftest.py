@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from wikichat.store.vault import Vault
 
+pytest_plugins = ["tests.support.scripted_server", "tests.support.real_model"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("quick")
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+ANDROID = "Mozilla/5.0 (Linux; Android 15) AppleWebKit/537.36 Chrome/140.0.0.0 Mobile Safari/537.36"
 PATIENCE_SECONDS = 40
 FRAME_SECONDS = 0.016
 
@@ -33,7 +34,9 @@ def wait_until(check, what="the condition"):
 class RunningApp:
     def __init__(self, *arguments, env=None):
         command = [sys.executable, "-m", "wikichat", *map(str, arguments), "--web", "--no-open"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {}))
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=os.environ | (env or {})
+        )
         self.url = self.process.stdout.readline().strip()
         assert self.url.startswith("http://127.0.0.1:"), "the app did not start"
         self.origin, _, self.token = self.url.partition("/?token=")
@@ -46,9 +49,11 @@ class RunningApp:
 class Tab:
     def __init__(self, browser, app, route="/", *, size=DESKTOP, dark=False, scale=1):
         self.app = app
+        touch = size["width"] < 900
         self.context = browser.new_context(
             viewport=size,
-            has_touch=size["width"] < 900,
+            has_touch=touch,
+            user_agent=ANDROID if touch else None,
             color_scheme="dark" if dark else "light",
             device_scale_factor=scale,
             permissions=["clipboard-read", "clipboard-write"],
@@ -132,4 +137,6 @@ class Tab:
 
     def _touch(self, kind, points, moment):
         touches = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]
-        self._cdp.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches, "timestamp": moment})
+        self._cdp.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches, "timestamp": moment}
+        )

@@ -38,9 +38,15 @@ class Commands(click.Group):
             raise click.ClickException(" ".join(str(error).split())) from error
 
 
-@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.option(
-    "--vault", type=click.Path(path_type=Path), envvar="WIKICHAT_VAULT", metavar="DIR", help="The wiki's folder."
+    "--vault",
+    type=click.Path(path_type=Path),
+    envvar="WIKICHAT_VAULT",
+    metavar="DIR",
+    help="The wiki's folder.",
 )
 @click.option("--demo", is_flag=True, help="Use a copy of the sample wiki.")
 @click.option("--web", is_flag=True, help="Serve the app to a browser on this computer.")

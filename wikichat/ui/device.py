@@ -12,6 +12,7 @@ class Device:
         self._haptics = ft.HapticFeedback()
         self.is_phone = page.platform is not None and page.platform.is_mobile()
         """A phone or tablet, in the app or in its browser."""
+        self.is_mac = page.platform == ft.PagePlatform.MACOS
 
     async def copy(self, text: str) -> None:
         await self._clipboard.set(text)

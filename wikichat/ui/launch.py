@@ -27,7 +27,13 @@ def launch(vault: Path | None, *, web: bool, port: int, open_browser: bool) -> N
     async def run() -> None:
         async with App(vault) as app:
             # With no display, Python would start a text browser in this terminal.
-            await serve(_window_for(app), app.assets, port, open_browser and not is_linux_server())
+            await serve(
+                _window_for(app),
+                app.assets,
+                app.home / "uploads",
+                port,
+                open_browser and not is_linux_server(),
+            )
 
     asyncio.run(run())
 

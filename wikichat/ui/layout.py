@@ -55,15 +55,17 @@ class Layout:
     def _stack_up(self, stack: Sequence[Screen]) -> None:
         for screen in stack:
             _fit(screen, self.width)
-        self._views = {screen: self._views.get(screen) or _view(screen.view, screen.route) for screen in stack}
+        self._views = {
+            screen: self._views.get(screen) or _view(screen.view, screen.route) for screen in stack
+        }
         self._page.views[:] = self._views.values()
         self.visible = [stack[-1]]
 
     def _spread_out(self, stack: Sequence[Screen]) -> None:
-        middle = next(screen for screen in reversed(stack) if not screen.beside)
+        middle = next((s for s in reversed(stack) if not s.beside and not s.in_sidebar), stack[0])
         pane = stack[-1] if stack[-1].beside else None
         has_room = pane is None or self.width >= THREE_COLUMNS_FROM
-        sidebar = stack[0] if middle is not stack[0] and has_room else None
+        sidebar = next((s for s in reversed(stack) if s.in_sidebar and s is not middle and has_room), None)
         rest = self.width - (SIDEBAR_WIDTH if sidebar else 0)
         pane_width = self._pane.width = min(max(rest * 0.42, PANE_WIDTHS[0]), PANE_WIDTHS[1]) if pane else 0
         self.visible = []

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import flet as ft
 
 from wikichat.ui.theme import INK, QUIET
-from wikichat.ui.widgets import Handler, heading, icon_button, text_field
+from wikichat.ui.widgets import Handler, end_of, heading, icon_button, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -45,7 +45,9 @@ class Popups:
             self._sheet(ft.Column(parts, tight=True, spacing=16, horizontal_alignment=stretch), margin=20)
         else:
             body = ft.Column([content], tight=True, width=width, horizontal_alignment=stretch)
-            self.open(ft.AlertDialog(title=heading(title, 20), content=body, actions=list(actions), scrollable=True))
+            self.open(
+                ft.AlertDialog(title=heading(title, 20), content=body, actions=list(actions), scrollable=True)
+            )
 
     def open(self, dialog: ft.DialogControl) -> None:
         self._dialogs = [*(earlier for earlier in self._dialogs if earlier.open), dialog]
@@ -60,7 +62,7 @@ class Popups:
 
     def prompt(self, title: str, label: str, value: str, verb: str, then: Callable[[str], object]) -> None:
         """Ask for one line of text."""
-        field = text_field(label, value, autofocus=True, selection=ft.TextSelection(0, len(value)))
+        field = text_field(label, value, autofocus=True, selection=ft.TextSelection(0, end_of(value)))
         field.on_submit = confirm = self.closing(lambda: then(field.value))
         self.dialog(title, field, self.cancel_button(), ft.FilledButton(verb, on_click=confirm))
 
@@ -73,7 +75,7 @@ class Popups:
 
         return self._shell.on(close_and_act)
 
-    def sheet_menu(self, choices: Sequence[Choice]) -> None:
+    def sheet_menu(self, choices: Sequence[Choice], title: str = "") -> None:
         tiles: list[ft.Control] = [
             ft.ListTile(
                 ft.Text(choice.label, size=16, color=ft.Colors.ERROR if choice.danger else INK),
@@ -83,6 +85,8 @@ class Popups:
             )
             for choice in choices
         ]
+        if title:
+            tiles.insert(0, ft.Container(heading(title), padding=ft.Padding(16, 0, 16, 8)))
         self._sheet(ft.Column(tiles, tight=True, spacing=0), margin=8)
 
     def toast(self, text: str, action: str = "", on_action: Callable[[], object] | None = None) -> None:
@@ -107,7 +111,7 @@ class Popups:
 
 
 class MenuButton:
-    """A button whose menu is built only when it opens. `open` also serves a right-click."""
+    """A button whose menu is built only when it opens."""
 
     def __init__(
         self,
@@ -120,8 +124,17 @@ class MenuButton:
     ) -> None:
         self._shell = shell
         self._choices = choices
+        self.is_open = False
         button = icon_button(icon, name, shell.on(self.open), box=box)
         self.control = ft.ContextMenu(button, secondary_trigger=None, tertiary_trigger=None)
+
+    def on_right_click(self, content: ft.Control) -> ft.Control:
+        """`content`, with this menu on its right-click."""
+
+        async def clicked(event: ft.TapEvent[Any]) -> None:
+            await self._shell.on(self.open, event.global_position)()
+
+        return ft.GestureDetector(content, on_secondary_tap_down=clicked, exclude_from_semantics=True)
 
     async def open(self, at: ft.Offset | None = None) -> None:
         if self._shell.compact and at is None:
@@ -136,8 +149,12 @@ class MenuButton:
             )
             for choice in self._choices()
         ]
+        self.control.visible = self.is_open = True
         self.control.update()
-        await self.control.open(global_position=at)
+        try:
+            await self.control.open(global_position=at)
+        finally:
+            self.is_open = False
 
 
 def _dismiss(dialog: ft.DialogControl | None) -> None:

@@ -23,6 +23,8 @@ class Screen:
     """A whole screen on a phone. On a desktop it fills the middle, or the pane beside it."""
 
     route = "/"
+    in_sidebar = False
+    """Whether a desktop shows it at the left, in place of the chat list."""
     beside = False
     """Whether a desktop shows it in the right-hand pane."""
 

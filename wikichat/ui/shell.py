@@ -7,11 +7,12 @@ from typing import ParamSpec, TypeVar
 import flet as ft
 
 from wikichat.controller.app import App
+from wikichat.controller.signal import Signal
 from wikichat.controller.tasks import describe
 from wikichat.model.errors import CancelledError
 from wikichat.ui import routes
 from wikichat.ui.device import Device
-from wikichat.ui.fonts import FONTS
+from wikichat.ui.fonts import FONTS, NATIVE_FONTS
 from wikichat.ui.layout import Layout
 from wikichat.ui.popups import Popups
 from wikichat.ui.screen import Screen
@@ -32,6 +33,9 @@ class Shell:
         self.layout = Layout(page)
         self.popups = Popups(self)
         self.stack: list[Screen] = []
+        self.moved: Signal[[]] = Signal()
+        self.on_escape: Callable[[], None] | None = None
+        """Set by a field that takes the Escape key for itself while it is open."""
         self._routes_pushed: list[str] = []
         self._subscriptions: list[Callable[[], None]] = []
 
@@ -40,10 +44,14 @@ class Shell:
         """One screen at a time, as on a phone."""
         return self.layout.compact
 
+    @property
+    def _sidebar_depth(self) -> int:
+        return sum(screen.in_sidebar for screen in self.stack)
+
     async def start(self) -> None:
         page = self.page
         page.title = "wikichat"
-        page.fonts = FONTS
+        page.fonts = FONTS if page.web else NATIVE_FONTS
         page.theme, page.dark_theme = make_theme(dark=False), make_theme(dark=True)
         page.theme_mode = ft.ThemeMode(self.app.settings.theme)
         page.on_resize = self._resized
@@ -59,6 +67,10 @@ class Shell:
             self.app.settings_changed.listen(self._apply_theme),
             self.app.vault_opened.listen(lambda: self.run(self._start_over("/"))),
         ]
+        if self.device.is_phone and not page.web:
+            from flet_secure_storage import SecureStorage
+
+            self.app.models.keys.storage = SecureStorage()
         await self._start_over(page.route)
         if self.app.start_failure:
             self.popups.toast(self.app.start_failure)
@@ -89,12 +101,20 @@ class Shell:
         return next((screen for screen in reversed(self.stack) if isinstance(screen, kind)), None)
 
     async def show(self, screen: Screen, *, alone: bool = False) -> None:
-        """Open a screen in place of any of its kind, or with `alone` of all but the chat list."""
+        """Open a screen in place of any of its kind, or with `alone` of all but the sidebar's."""
         if alone:
-            self._close_from(1)
+            self._close_from(self._sidebar_depth)
         elif same_kind := self.find(type(screen)):
             self._close_from(self.stack.index(same_kind))
         self.stack.append(screen)
+        self._arrange()
+        await screen.load()
+
+    async def show_underneath(self, screen: Screen) -> None:
+        """Open a screen without closing what a desktop shows beside it."""
+        if self.compact:
+            self._close_from(self._sidebar_depth)
+        self.stack.insert(self._sidebar_depth, screen)
         self._arrange()
         await screen.load()
 
@@ -104,11 +124,17 @@ class Shell:
     async def close(self, screen: Screen) -> None:
         """Close a screen, and all that was opened from it."""
         if screen in self.stack[1:]:
-            self._close_from(self.stack.index(screen))
+            if screen.in_sidebar:
+                self.stack.remove(screen)
+                screen.dispose()
+            else:
+                self._close_from(self.stack.index(screen))
             await self._fill_middle()
 
     def return_to(self, screen: Screen) -> None:
-        self._close_from(self.stack.index(screen) + 1)
+        """Uncover an open screen. The pane beside it stays."""
+        if screen not in self.layout.visible:
+            self._close_from(self.stack.index(screen) + 1)
         self._arrange()
 
     def show_route(self) -> None:
@@ -117,6 +143,7 @@ class Shell:
         if route != (self._routes_pushed or [self.page.route])[-1]:
             self._routes_pushed.append(route)
             self.run(self.page.push_route(route))
+        self.moved.emit()
 
     async def copy(self, text: str) -> None:
         await self.device.copy(text)
@@ -132,7 +159,7 @@ class Shell:
 
     async def _fill_middle(self) -> None:
         """A desktop has the chat list at the side, so it always needs a screen in the middle."""
-        if self.app.has_vault and not self.compact and all(screen.beside for screen in self.stack[1:]):
+        if self.app.has_vault and not self.compact and all(s.beside or s.in_sidebar for s in self.stack):
             await routes.open_last_chat(self)
         else:
             self._arrange()
@@ -163,6 +190,9 @@ class Shell:
 
     async def _key_pressed(self, event: ft.KeyboardEvent) -> None:
         if self.popups.any_open or not self.app.has_vault:
+            return
+        if event.key == "Escape" and self.on_escape:
+            self.on_escape()
             return
         if (event.ctrl or event.meta) and (shortcut := routes.SHORTCUTS.get(event.key)):
             await self.on(shortcut, self)()

@@ -67,7 +67,7 @@ class Gate:
         return secrets.compare_digest(candidate.encode(), self._token.encode())
 
 
-async def serve(window: AppCallable, assets: Path, port: int, open_browser: bool) -> None:
+async def serve(window: AppCallable, assets: Path, uploads: Path, port: int, open_browser: bool) -> None:
     """Serve until Ctrl+C or a request to terminate."""
     try:
         listener = socket.create_server((HOST, port))
@@ -80,6 +80,8 @@ async def serve(window: AppCallable, assets: Path, port: int, open_browser: bool
         assets_dir=str(assets),
         app_name="wikichat",
         no_cdn=True,
+        upload_dir=str(uploads),
+        secret_key=secrets.token_urlsafe(),
         session_timeout_seconds=CLOSED_TAB_KEPT_SECONDS,
     )
     config = uvicorn.Config(

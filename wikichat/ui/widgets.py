@@ -5,6 +5,7 @@ from typing import Any
 
 import flet as ft
 
+from wikichat.ui.fonts import FALLBACKS, TEXT, TITLE
 from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, QUIET
 
 Handler = Callable[[], Any]
@@ -36,11 +37,17 @@ class Region(ft.Container):
 
 
 def icon_button(
-    icon: ft.IconData, name: str, on_click: Handler, *, box: int = 48, color: ft.ColorValue = QUIET
+    icon: ft.IconData,
+    name: str,
+    on_click: Handler,
+    *,
+    box: int = 48,
+    color: ft.ColorValue = QUIET,
+    icon_size: int | None = None,
 ) -> ft.IconButton:
     """`name` is both the tooltip and what a screen reader says."""
     return ft.IconButton(
-        ft.Icon(icon, semantics_label=name, size=21 if box >= 40 else 17, color=color),
+        ft.Icon(icon, semantics_label=name, size=icon_size or (21 if box >= 40 else 17), color=color),
         tooltip=name,
         on_click=on_click,
         width=box,
@@ -58,7 +65,7 @@ def one_line(text: str, size: int = 15, **options: Any) -> ft.Text:
 
 
 def heading(text: str, size: int = 18) -> ft.Text:
-    return one_line(text, size, weight=ft.FontWeight.W_600, color=INK)
+    return one_line(text, size, font_family=TITLE, font_family_fallback=[TEXT, *FALLBACKS], color=INK)
 
 
 def section_label(text: str) -> ft.Text:
@@ -76,7 +83,14 @@ def text_field(label: str | None = None, value: str = "", **options: Any) -> ft.
         ft.ControlState.DEFAULT: ft.OutlineInputBorder(side=ft.BorderSide(1, HAIRLINE), border_radius=10),
     }
     faint = ft.TextStyle(color=QUIET)
-    return ft.TextField(value=value, label=label, border=border, label_style=faint, hint_style=faint, **options)
+    return ft.TextField(
+        value=value, label=label, border=border, label_style=faint, hint_style=faint, **options
+    )
+
+
+def end_of(text: str) -> int:
+    """The cursor's offset after `text`. Flutter counts UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def identified(identifier: str, content: ft.Control, **options: Any) -> ft.Semantics:
@@ -96,7 +110,7 @@ def empty_state(icon: ft.IconData, title: str, detail: str, *actions: ft.Control
         ft.Column(
             [
                 ft.Icon(icon, size=36, color=ACCENT),
-                ft.Text(title, size=22, weight=ft.FontWeight.W_600, text_align=centred),
+                ft.Text(title, size=24, font_family=TITLE, text_align=centred),
                 quiet(detail, 15, text_align=centred),
                 ft.Row(list(actions), wrap=True, alignment=ft.MainAxisAlignment.CENTER),
             ],

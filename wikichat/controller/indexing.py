@@ -1,0 +1,103 @@
+"""Keeps the open vault's indexes true to its files, in the background."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from wikichat.controller.tasks import describe
+from wikichat.model.errors import CancelledError
+from wikichat.model.progress import Problem, Progress, Refreshed
+from wikichat.workspace import Workspace
+
+if TYPE_CHECKING:
+    from wikichat.controller.app import App
+
+REPORT_SECONDS = 0.4
+
+
+class Indexing(NamedTuple):
+    what: str
+    done: int
+    total: int
+
+
+class Indexer:
+    def __init__(self, app: App, workspace: Workspace) -> None:
+        self._app = app
+        self._workspace = workspace
+        self._stopping = False
+        self._wake = asyncio.Event()
+        self.progress: Indexing | None = None
+        self.problems: list[Problem] = []
+        self.pages_ready = asyncio.Event()
+        """An answer waits for this, since it would otherwise miss pages."""
+        self.ready = asyncio.Event()
+
+    async def start(self) -> None:
+        await self._attempt(self._workspace.chats.ensure_folders)
+        await self._attempt(self._workspace.recover)
+        self._task = asyncio.create_task(self._run())
+
+    async def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        await self._task
+
+    def look_now(self) -> None:
+        self._wake.set()
+
+    async def _run(self) -> None:
+        await self._refresh()
+        self.ready.set()
+        await self._attempt(self._workspace.trash.purge)
+        while not self._stopping:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), 2)
+            self._wake.clear()
+            await self._refresh()
+
+    async def _refresh(self) -> None:
+        app, workspace = self._app, self._workspace
+        if await self._rescan("pages", workspace.pages.refresh):
+            app.pages_changed.emit()
+        self.pages_ready.set()
+        if await self._rescan("chats", workspace.chats.refresh):
+            app.chats_changed.emit()
+        self.problems = await asyncio.to_thread(
+            lambda: workspace.pages.problems() + workspace.chats.problems()
+        )
+        self.progress = None
+        app.indexing_changed.emit()
+
+    async def _rescan(self, what: str, refresh: Callable[[Progress], Refreshed]) -> bool:
+        loop = asyncio.get_running_loop()
+
+        def report(done: int, total: int) -> None:
+            if self._stopping:
+                raise CancelledError
+            loop.call_soon_threadsafe(self._progressed, Indexing(what, done, total))
+
+        return await self._attempt(lambda: refresh(report)) != Refreshed()
+
+    def _progressed(self, progress: Indexing) -> None:
+        self.progress = progress
+        self._app.tasks.soon(self, REPORT_SECONDS, self._report)
+
+    async def _report(self) -> None:
+        if self.progress:
+            self._app.indexing_changed.emit()
+            if self.progress.what == "chats":
+                self._app.chats_changed.emit()
+
+    async def _attempt(self, work: Callable[[], object]) -> object:
+        """A vault that cannot be written, or a step that fails, still leaves the rest usable."""
+        try:
+            return await asyncio.to_thread(work)
+        except CancelledError:
+            return None
+        except Exception as error:
+            self._app.tasks.failed.emit(describe(error))
+            return None

@@ -1,0 +1,161 @@
+"""Where the next question is typed. Its text is a draft on disk until the question is saved."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from wikichat.controller.conversation import Conversation
+from wikichat.controller.link_completion import OpenLink, open_link
+from wikichat.model.page import PageEntry
+from wikichat.ui.chat.missing_model import asking
+from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
+from wikichat.ui.widgets import Region, end_of, icon_button, identified, one_line
+
+if TYPE_CHECKING:
+    from wikichat.ui.shell import Shell
+
+
+class Composer:
+    def __init__(self, shell: Shell, conversation: Conversation, draft: str) -> None:
+        self._shell = shell
+        self._conversation = conversation
+        self._text = draft
+        self._link: OpenLink | None = None
+        self._offers: list[PageEntry] = []
+        self._chosen = 0
+        self._sending = False
+        self._stops: bool | None = None
+        self._has_focus = False
+        self._field = ft.TextField(
+            value=draft,
+            selection=_caret(draft),
+            hint_text="Ask your wiki, or type [[ to name a page",
+            hint_style=ft.TextStyle(color=QUIET),
+            hint_max_lines=1,
+            text_style=ft.TextStyle(size=16, height=1.4),
+            multiline=True,
+            max_lines=8,
+            border=ft.NoInputBorder(),
+            content_padding=ft.Padding(0, 12, 0, 12),
+            capitalization=ft.TextCapitalization.SENTENCES,
+            shift_enter=not shell.device.is_phone,
+            autofocus=not shell.device.is_phone,
+            on_change=shell.on(self._typed),
+            on_submit=shell.on(self._entered),
+            on_focus=lambda: setattr(self, "_has_focus", True),
+            on_blur=lambda: setattr(self, "_has_focus", False),
+        )
+        self._offer_list = ft.Column(spacing=0, visible=False)
+        self._button = ft.Container()
+        entry = ft.Row(
+            [identified("composer", self._field, expand=True), self._button],
+            vertical_alignment=ft.CrossAxisAlignment.END,
+            spacing=4,
+        )
+        self.view = Region(
+            ft.Container(
+                ft.Column([self._offer_list, entry], spacing=0, tight=True),
+                bgcolor=ft.Colors.SURFACE_CONTAINER_LOWEST,
+                border=ft.Border.all(1, HAIRLINE),
+                border_radius=26,
+                padding=ft.Padding(18, 2, 3, 2),
+            )
+        )
+        self.sync()
+
+    @property
+    def is_in_use(self) -> bool:
+        return self._has_focus and bool(self._text)
+
+    def sync(self) -> None:
+        """Send becomes Stop while the answer in view is being written."""
+        stops = bool(self._conversation.answers.in_view)
+        if stops != self._stops:
+            self._stops = stops
+            name, icon, action = (
+                ("Stop", ft.Icons.STOP_CIRCLE, self._shell.on(self._conversation.answers.stop))
+                if stops
+                else ("Send", ft.Icons.ARROW_CIRCLE_UP, self._shell.on(self.send))
+            )
+            self._button.content = icon_button(icon, name, action, color=ACCENT, icon_size=34)
+            self.view.refresh(self._button)
+
+    async def send(self) -> None:
+        text = self._field.value
+        if self._sending or self._stops or not text.strip():
+            return
+        self._sending = True
+        key, answers = self._conversation.draft_key, self._conversation.answers
+        try:
+            if not await asking(
+                self._shell, self._conversation, partial(answers.send, text), again=self.send
+            ):
+                return
+        finally:
+            self._sending = False
+        self._shell.app.remember(key, "")
+        self.set_text(self._field.value.removeprefix(text))  # Whatever was typed meanwhile stays.
+
+    def set_text(self, text: str, cursor: int | None = None) -> None:
+        self._field.value = self._text = text
+        self._field.selection = _caret(text[:cursor])
+        self._shell.app.remember(self._conversation.draft_key, text)
+        self._offer(None, [])
+        self.view.refresh(self._field)
+
+    async def focus(self) -> None:
+        if self.view.mounted:
+            await self._field.focus()
+
+    def key(self, name: str) -> bool:
+        """Whether the list of page names took the key."""
+        if not self._offers or name not in ("Escape", "Arrow Down", "Arrow Up"):
+            return False
+        step = 1 if name == "Arrow Down" else -1
+        chosen = (self._chosen + step) % len(self._offers)
+        self._offer(self._link, [] if name == "Escape" else self._offers, chosen)
+        return True
+
+    async def _typed(self) -> None:
+        text = self._field.value
+        link = open_link(self._text, text)
+        self._text = text
+        self._shell.app.remember(self._conversation.draft_key, text)
+        pages = await self._shell.app.pages_starting(link.typed) if link else []
+        if text == self._text:
+            self._offer(link, pages)
+
+    async def _entered(self) -> None:
+        await (self._complete(self._offers[self._chosen]) if self._offers else self.send())
+
+    async def _complete(self, page: PageEntry) -> None:
+        if self._link:
+            self.set_text(*self._link.completed(self._field.value, page.slug))
+            await self.focus()
+
+    def _offer(self, link: OpenLink | None, pages: list[PageEntry], chosen: int = 0) -> None:
+        if not pages and not self._offers:
+            return
+        self._link, self._offers, self._chosen = link, pages, chosen
+        self._offer_list.controls = [self._offer_row(page, row == chosen) for row, page in enumerate(pages)]
+        self._offer_list.visible = self._field.ignore_up_down_keys = bool(pages)
+        self.view.refresh()
+
+    def _offer_row(self, page: PageEntry, chosen: bool) -> ft.Control:
+        return ft.ListTile(
+            one_line(page.slug),
+            leading=ft.Icon(ft.Icons.ARTICLE_OUTLINED, size=18, color=QUIET),
+            on_click=self._shell.on(self._complete, page),
+            bgcolor=TINT if chosen else None,
+            shape=ft.RoundedRectangleBorder(radius=10),
+            min_height=48 if self._shell.compact else 38,
+            min_leading_width=0,
+            margin=ft.Margin(0, 6 if page is self._offers[0] else 0, 15, 0),
+        )
+
+
+def _caret(text_before: str) -> ft.TextSelection:
+    return ft.TextSelection(end_of(text_before), end_of(text_before))

@@ -1,0 +1,100 @@
+"""What can be done to a whole chat, from its row or from its header."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from wikichat.controller.chat_list import folder_title
+from wikichat.controller.organising import Organiser
+from wikichat.controller.tasks import describe
+from wikichat.model.chat import ARCHIVE, INBOX, Chat, ChatEntry
+from wikichat.model.errors import WikichatError
+from wikichat.ui import routes
+from wikichat.ui.popups import Choice
+from wikichat.ui.theme import ACCENT, QUIET
+from wikichat.ui.widgets import one_line, text_field
+
+if TYPE_CHECKING:
+    from wikichat.ui.shell import Shell
+
+
+class ChatActions:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._popups = shell.popups
+        self.organiser = Organiser(shell.app)
+
+    def menu(self, chat: Chat | ChatEntry, rename: Callable[[], object]) -> list[Choice]:
+        return [
+            Choice("Rename", ft.Icons.EDIT_OUTLINED, rename),
+            self.pin(chat),
+            Choice("Tags…", ft.Icons.SELL_OUTLINED, partial(self._ask_tags, chat)),
+            self.move(chat),
+            self.archive(chat),
+            self.delete(chat),
+        ]
+
+    def pin(self, chat: Chat | ChatEntry) -> Choice:
+        async def toggle() -> None:
+            undo = await self.organiser.pin(chat.id, not chat.pinned)
+            self._popups.toast("Unpinned" if chat.pinned else "Pinned", "Undo", undo)
+
+        return (
+            Choice("Unpin", ft.Icons.STAR, toggle)
+            if chat.pinned
+            else Choice("Pin", ft.Icons.STAR_OUTLINE, toggle)
+        )
+
+    def archive(self, chat: Chat | ChatEntry) -> Choice:
+        if chat.folder == ARCHIVE:
+            return Choice("Unarchive", ft.Icons.UNARCHIVE_OUTLINED, partial(self._move, chat.id, INBOX))
+        return Choice("Archive", ft.Icons.ARCHIVE_OUTLINED, partial(self._move, chat.id, ARCHIVE))
+
+    def move(self, chat: Chat | ChatEntry) -> Choice:
+        return Choice("Move to…", ft.Icons.DRIVE_FILE_MOVE_OUTLINED, partial(self._ask_folder, chat))
+
+    def delete(self, chat: Chat | ChatEntry) -> Choice:
+        async def delete() -> None:
+            undo = await self.organiser.delete(chat.id)
+            await routes.leave_chat(self._shell, chat.id)
+            self._popups.toast("Moved to the trash", "Undo", undo)
+
+        return Choice("Delete", ft.Icons.DELETE_OUTLINE, delete, danger=True)
+
+    def _ask_tags(self, chat: Chat | ChatEntry) -> None:
+        save = partial(self.organiser.tag, chat.id)
+        self._popups.prompt("Tags", "Tags, separated by commas", ", ".join(chat.tags), "Save", save)
+
+    async def _move(self, chat_id: str, folder: str) -> None:
+        undo = await self.organiser.move(chat_id, folder)
+        self._popups.toast(f"Moved to {folder_title(folder)}", "Undo", undo)
+
+    async def _ask_folder(self, chat: Chat | ChatEntry) -> None:
+        async def move_to_typed() -> None:
+            try:
+                await self._move(chat.id, field.value.strip())
+            except WikichatError as error:
+                field.error = describe(error)
+                field.update()
+            else:
+                self._popups.close()
+
+        field = text_field("New folder", on_submit=self._shell.on(move_to_typed), error_max_lines=3)
+        folders: list[ft.Control] = [
+            ft.ListTile(
+                one_line(folder_title(folder)),
+                leading=ft.Icon(ft.Icons.FOLDER_OUTLINED, color=QUIET),
+                trailing=ft.Icon(ft.Icons.CHECK, color=ACCENT) if folder == chat.folder else None,
+                on_click=self._popups.closing(partial(self._move, chat.id, folder)),
+                min_height=48,
+            )
+            for folder in await self.organiser.folders()
+        ]
+        field.margin = ft.Margin.only(top=12)
+        content = ft.Column([*folders, field], spacing=0, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
+        move = ft.FilledButton("Move", on_click=self._shell.on(move_to_typed))
+        self._popups.dialog("Move to a folder", content, self._popups.cancel_button(), move, width=380)

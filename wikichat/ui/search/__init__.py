@@ -1,0 +1,1 @@
+"""Finding messages, chats, pages and commands."""
