@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -37,16 +37,24 @@ class SettingsStore:
             self._known = None
             before = self.load()
             if (after := change(before)) != before:
-                text = json.dumps(dataclasses.asdict(after), indent=2) + "\n"
+                fields = dataclasses.asdict(after) | {"recent_vaults": self._portable(after.recent_vaults)}
+                text = json.dumps(fields, indent=2) + "\n"
                 write_atomically(self.path, text.encode(), mode=0o600)
                 self._known = None
         return after
+
+    def _portable(self, vaults: Sequence[str]) -> Sequence[str]:
+        """iOS moves an app's folders with each update, so there only their relative places last."""
+        if os.environ.get("FLET_PLATFORM") != "ios":
+            return vaults
+        return [os.path.relpath(vault, self.path.parent.resolve()) for vault in vaults]
 
     def _read(self, size: int) -> Settings:
         try:
             if size > MAX_BYTES:
                 raise ValueError("it is larger than 1 MB")
-            return settings_from(json.loads(self.path.read_text("utf-8-sig").strip() or "{}"))
+            fields = json.loads(self.path.read_text("utf-8-sig").strip() or "{}")
+            return settings_from(fields, self.path.parent.resolve())
         except (OSError, ValueError, RecursionError, WikichatError) as error:
             raise WikichatError(
                 f"The settings in {self.path} cannot be read: {str(error).rstrip('.')}.",
@@ -54,11 +62,13 @@ class SettingsStore:
             ) from None
 
 
-def settings_from(fields: Any) -> Settings:
+def settings_from(fields: Any, home: Path) -> Settings:
     theme = field(fields, "theme", "system").lower()
     return Settings(
         theme=next((known for known in get_args(Theme) if known == theme), "system"),
-        recent_vaults=tuple(map(str, field(fields, "recent_vaults", []))),
+        recent_vaults=tuple(
+            os.path.normpath(home / str(each)) for each in field(fields, "recent_vaults", [])
+        ),
         connections=tuple(map(connection_from, field(fields, "connections", []))),
         default_model=field(fields, "default_model", QUOTES),
     )

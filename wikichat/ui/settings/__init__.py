@@ -1,0 +1,1 @@
+"""Settings: models, appearance, the vault, privacy and the check-up."""
