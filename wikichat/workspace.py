@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wikichat.model.errors import NotFoundError
 from wikichat.model.progress import Progress, no_progress
 from wikichat.store.changes import Changes
 from wikichat.store.chats import ChatStore
+from wikichat.store.folders import check_access
 from wikichat.store.vault import Vault, device_home
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ class Workspace:
     def __init__(self, root: Path, home: Path | None = None, models: Models | None = None) -> None:
         self.home = home or device_home()
         self.vault = Vault(root, self.home)
-        if not self.vault.root.is_dir():
-            raise NotFoundError(f"There is no folder at {self.vault.root}.", "Choose your wiki's folder.")
+        check_access(self.vault.root)
         self.chats = ChatStore(self.vault)
         self.changes = Changes(self.vault, self.chats)
         if models:
@@ -48,6 +47,7 @@ class Workspace:
         self.recover()
         self.pages.refresh(progress)
         self.chats.refresh(progress)
+        self.importer.finish_interrupted(progress)
 
     @cached_property
     def checkpoints(self) -> Checkpoints:
