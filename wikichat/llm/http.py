@@ -45,7 +45,7 @@ class HttpProvider(ABC):
         self.connection = connection
         self._key = key
         self._client = httpx.AsyncClient(
-            base_url=connection.base_url,
+            base_url=connection.base_url.removesuffix(self.chat_path),
             headers={"User-Agent": "wikichat", **self.headers(key)},
             verify=tls_context(connection.base_url.startswith("https:")),
             # Neither a redirect nor a proxy may carry the key, or a local conversation, somewhere else.

@@ -28,6 +28,8 @@ def base_url(address: str, kind: Kind) -> str:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname or "", parts.port
         host.encode("idna")
+        if ":" in host or re.fullmatch(r"[\d.]+", host):
+            ipaddress.ip_address(host)
     except ValueError:
         raise WikichatError("That is not a server address.", example) from None
     if parts.username is not None or parts.query:
@@ -41,8 +43,10 @@ def base_url(address: str, kind: Kind) -> str:
     server = f"[{host}]" if ":" in host else host
     if port not in (None, {"http": 80, "https": 443}[scheme]):
         server += f":{port}"
-    typed_path = parts.path.rstrip("/")
-    path = re.sub(ENDPOINTS[kind], "", typed_path) if typed_path else "/v1" * (kind == "openai")
+    path = re.sub(ENDPOINTS[kind], "", parts.path.rstrip("/"))
+    if kind == "openai" and not path:
+        # A bare host nearly always means /v1. The whole endpoint is how to say that it does not.
+        path = parts.path.rstrip("/") or "/v1"
     return f"{scheme}://{server}{path}"
 
 

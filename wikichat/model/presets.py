@@ -12,7 +12,7 @@ class Preset(NamedTuple):
     keys_page: str = ""
     """Where its keys are made, if it needs one."""
     window: int | None = None
-    """A context size that its current chat models reach, for a service that does not report one."""
+    """A context size that its chat models reach, for when it does not report one."""
 
 
 OPENROUTER = Preset("OpenRouter", "openai", "https://openrouter.ai/api/v1", "https://openrouter.ai/keys")
@@ -39,7 +39,7 @@ DEEPSEEK = Preset(
     "DeepSeek", "openai", "https://api.deepseek.com/v1", "https://platform.deepseek.com/api_keys", 64_000
 )
 OLLAMA = Preset("Ollama", "ollama", "http://localhost:11434")
-LM_STUDIO = Preset("LM Studio", "openai", "http://localhost:1234/v1")
+LM_STUDIO = Preset("LM Studio", "openai", "http://localhost:1234/v1", window=4096)
 LLAMA_SERVER = Preset("llama-server", "openai", "http://localhost:8080/v1")
 
 HOSTED = (OPENROUTER, OPENAI, ANTHROPIC, GEMINI, MISTRAL, GROQ, DEEPSEEK)

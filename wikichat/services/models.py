@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 FALLBACK_WINDOW = 8192
 FRESH_SECONDS = 300
 """How long what a server said about a model is relied on."""
+GUESS_SECONDS = 30
+"""Shorter, since LM Studio tells a size only once the first question has loaded the model."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Models:
         self.settings = SettingsStore(home)
         self.keys = KeyStore(home)
         self._providers: dict[Connection, HttpProvider] = {}
-        self._retired: list[HttpProvider] = []
+        self._made: list[HttpProvider] = []
         self._opened: dict[str, tuple[float, OpenModel]] = {}
         self._setup: Setup | None = None
 
@@ -73,39 +75,37 @@ class Models:
         setup = self.setup()
         if (known := self._opened.get(model)) and known[0] > time.monotonic():
             return known[1]
-        ref, silent = ModelRef.parse(model), []
+        ref, unreachable = ModelRef.parse(model), None
         for connection in candidates(setup, ref):
             provider = await self._provider(connection)
-            trusted = ref.name in connection.typed_models
+            name = await only_model(provider) if model == SERVERS_CHOICE else ref.name
+            own = connection.server == ref.server or connection == setup.named
             try:
-                name = await first_model(provider) if model == SERVERS_CHOICE else ref.name
-                if trusted or await provider.offers(name):
-                    opened = sized(
-                        provider, name, setup.context, setup.context or await provider.window(name)
-                    )
-                    self._opened[model] = time.monotonic() + FRESH_SECONDS, opened
-                    return opened
-            except ProviderError as error:
-                if error.kind == "model" and model == SERVERS_CHOICE:
-                    raise
-                silent.append(sized(provider, ref.name, setup.context, None))
-                if trusted or connection.server == ref.server:
-                    return silent[-1]
-        if silent:
-            return silent[0]
+                if not await serves(provider, name, own):
+                    continue
+                opened = sized(provider, name, setup.context, setup.context or await provider.window(name))
+            except ProviderError:
+                unreachable = unreachable or sized(provider, name, setup.context, None)
+                if own:
+                    break
+                continue
+            fresh_for = GUESS_SECONDS if opened.window_is_guess else FRESH_SECONDS
+            self._opened[model] = time.monotonic() + fresh_for, opened
+            return opened
+        if unreachable:
+            return unreachable
         raise unavailable(setup, ref)
 
     def forget(self) -> None:
         """Drop what was learned from the servers, after a change of key or settings."""
-        # A reply may still be streaming through one of these, so they are closed only at the end.
-        self._retired += self._providers.values()
+        # A reply may still be streaming through a provider, so they are closed only at the end.
         self._providers.clear()
         self._opened.clear()
 
     async def aclose(self) -> None:
         self.forget()
-        while self._retired:
-            await self._retired.pop().aclose()
+        while self._made:
+            await self._made.pop().aclose()
 
     async def key_for(self, connection: Connection) -> str:
         setup = self.setup()
@@ -114,11 +114,11 @@ class Models:
         return await self.keys.get(connection.base_url) if connection.has_key else ""
 
     async def _provider(self, connection: Connection) -> "HttpProvider":
-        if connection not in self._providers:
-            provider = await new_provider(connection, await self.key_for(connection))
-            if self._providers.setdefault(connection, provider) is not provider:
-                await provider.aclose()
-        return self._providers[connection]
+        if known := self._providers.get(connection):
+            return known
+        provider = await new_provider(connection, await self.key_for(connection))
+        self._made.append(provider)
+        return self._providers.setdefault(connection, provider)
 
 
 async def new_provider(connection: Connection, key: str) -> "HttpProvider":
@@ -145,8 +145,18 @@ def candidates(setup: Setup, ref: ModelRef) -> list[Connection]:
     return named + [each for each in setup.connections if each.local and each not in named]
 
 
-async def first_model(provider: "HttpProvider") -> str:
-    names = await provider.models()
+async def serves(provider: "HttpProvider", name: str, own: bool) -> bool:
+    """A server that stands in for the chat's own must list the model, not merely answer to its name."""
+    if name in provider.connection.typed_models:
+        return True
+    return await provider.offers(name) if own else name.removesuffix(":latest") in await provider.models()
+
+
+async def only_model(provider: "HttpProvider") -> str:
+    try:
+        names = await provider.models()
+    except ProviderError:
+        names = []
     if len(names) > 1:
         raise ProviderError(
             "model", f"{provider.connection.name} has several models.", "Name one in WIKICHAT_MODEL."

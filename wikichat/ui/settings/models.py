@@ -110,7 +110,7 @@ class ModelsSection:
             if by_code:
                 code = text_field("Code from OpenRouter", autocorrect=False, expand=True)
                 code.on_submit = finish = shell.on(
-                    lambda: code.value.strip() and pasted.put_nowait(code.value)
+                    lambda: pasted.put(code.value) if code.value.strip() else None
                 )
                 note.append(ft.Row([code, ft.FilledButton("Finish", on_click=finish)]))
             self._say(*note)
