@@ -63,9 +63,8 @@ class SettingsStore:
 
 
 def settings_from(fields: Any, home: Path) -> Settings:
-    theme = field(fields, "theme", "system").lower()
     return Settings(
-        theme=next((known for known in get_args(Theme) if known == theme), "system"),
+        theme=choice(fields, "theme", get_args(Theme)),
         recent_vaults=tuple(
             os.path.normpath(home / str(each)) for each in field(fields, "recent_vaults", [])
         ),
@@ -75,9 +74,7 @@ def settings_from(fields: Any, home: Path) -> Settings:
 
 
 def connection_from(fields: Any) -> Connection:
-    if (kind := field(fields, "kind", "openai").lower()) not in get_args(Kind):
-        raise ValueError(f"“{kind}” is not a kind of server")
-    url = field(fields, "base_url", "")
+    kind, url = choice(fields, "kind", get_args(Kind)), field(fields, "base_url", "")
     return Connection(
         name=field(fields, "name", url),
         kind=kind,
@@ -94,6 +91,13 @@ def field(fields: Any, name: str, default: object) -> Any:
         raise ValueError("a JSON object was expected")
     if not isinstance(value := fields.get(name) or default, type(default)):
         raise ValueError(f"“{name}” has the wrong type")
+    return value
+
+
+def choice(fields: Any, name: str, allowed: Sequence[str]) -> Any:
+    """One of `allowed`, by default the first."""
+    if (value := field(fields, name, allowed[0]).strip().lower()) not in allowed:
+        raise ValueError(f"“{name}” must be one of {', '.join(allowed)}")
     return value
 
 
