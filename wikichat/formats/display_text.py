@@ -29,6 +29,12 @@ _STAND_INS: dict[str, tuple[Tildes, str]] = {
     HIGHLIGHT: ("highlight", "**"),
 }
 
+# The client sets the runs of text around a formula as rigid boxes, which breaks lines in odd places.
+# An empty formula between words makes each word a box, and then the lines fill evenly.
+LONGEST_WORD_BY_WORD = 2000
+_NO_FORMULA = "$ $\ufeff"
+_BETWEEN_WORDS = re.compile(r"[ ，。、](?=\S)")
+
 _MARKUP = re.compile(r"[\\`*_~\[<&$]|==|%%")
 _MISREAD = re.compile(
     r"[\\`*_~\[\]<&$|@\x01-\x03]|^[#>+=:-]|[!#]$|\((?!\S)|:(?=//)|(?<=www)\.|(?<=\d)[.)](?!\S)", re.MULTILINE
@@ -98,6 +104,8 @@ class TextWriter:
     def tokens(self, tokens: Sequence[Token], *, in_link: bool = False) -> str:
         pieces: list[str] = []
         position = 0
+        has_maths = any(token.type == "maths" and drawable(token.content) for token in tokens)
+        word_by_word = has_maths and sum(len(token.content) for token in tokens) < LONGEST_WORD_BY_WORD
         while position < len(tokens):
             token, end = tokens[position], position + 1
             if token.type == "link_open":
@@ -107,7 +115,10 @@ class TextWriter:
                 while end < len(tokens) and tokens[end].type in ("text", "text_special"):
                     end += 1
                 words = "".join(part.content for part in tokens[position:end])
-                pieces.append(escape(words) if in_link else self._words(words))
+                words = escape(words) if in_link else self._words(words)
+                pieces.append(_BETWEEN_WORDS.sub(f"\\g<0>{_NO_FORMULA}", words) if word_by_word else words)
+            elif word_by_word and token.type in ("softbreak", "hardbreak"):
+                pieces.append("\n\n" if token.level == 0 else " ")
             else:
                 pieces.append(self._markup(token, in_link))
             position = end

@@ -17,6 +17,8 @@ _RESPELLINGS = [
         (r"\\(begin|end)\{(?:align|gather|gathered|split|equation|multline)\*?\}", r"\\\1{aligned}"),
         (r"\\(?:nonumber|notag)\b|\\label\{[^{}]*\}", ""),
         (r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}"),
+        (r"\\operatorname\*", r"\\operatorname"),
+        (r"\\mbox\b", r"\\text"),
         (r"!\[", "! ["),
         (r"\s+", " "),
     )
@@ -43,6 +45,8 @@ def drawable(formula: str) -> str | None:
         return None
     for pattern, replacement in _RESPELLINGS:
         formula = pattern.sub(replacement, formula)
+    if "\\\\" in formula and "\\begin" not in formula and "\\substack" not in formula:
+        formula = f"\\begin{{aligned}}{formula}\\end{{aligned}}"
     tokens = _TOKEN.findall(formula)[::-1]
     try:
         _sequence(tokens, "", 0)

@@ -24,6 +24,8 @@ LONGEST_HIGHLIGHTED = 20_000
 _MARKUP = re.compile(r"[*`\[$~]")
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 _TOP = ft.CrossAxisAlignment.START
+_LEVEL = ft.Margin.only(top=1.5)
+"""Puts a plain text on the baseline of markdown beside it."""
 _TASK_ICONS = {
     "[ ]": (ft.Icons.CHECK_BOX_OUTLINE_BLANK_ROUNDED, QUIET, "To do"),
     "[x]": (ft.Icons.CHECK_BOX_ROUNDED, ACCENT, "Done"),
@@ -133,7 +135,9 @@ class MarkdownView(ft.Column):
             markdown.fit_content = False
             return markdown
         align = ft.TextAlign(block.label or "start")
-        return ft.Text(html.unescape(block.text), style=styles.text_style(voice), text_align=align)
+        return ft.Text(
+            html.unescape(block.text), style=styles.text_style(voice), text_align=align, margin=_LEVEL
+        )
 
     def _callout(self, block: Block, room: float) -> ft.Control:
         icon, colour = styles.callout_look(block.label)
@@ -244,6 +248,7 @@ def _marker(label: str) -> ft.Control:
     return ft.Text(
         "•" if label == "-" else label,
         style=styles.text_style(Voice(color=QUIET)),
+        margin=_LEVEL,
         width=styles.LIST_INDENT if len(label) <= 3 else None,
         text_align=ft.TextAlign.CENTER if label == "-" else ft.TextAlign.END,
     )

@@ -40,7 +40,12 @@ def text_style(voice: Voice) -> ft.TextStyle:
 
 _TILDES: dict[Tildes, ft.TextStyle] = {
     "struck": ft.TextStyle(decoration=ft.TextDecoration.LINE_THROUGH),
-    "highlight": ft.TextStyle(bgcolor=ft.Colors.TERTIARY_CONTAINER),
+    # Only another decoration displaces the client's own line through the text.
+    "highlight": ft.TextStyle(
+        bgcolor=ft.Colors.TERTIARY_CONTAINER,
+        decoration=ft.TextDecoration.UNDERLINE,
+        decoration_color=ft.Colors.TRANSPARENT,
+    ),
     "missing": ft.TextStyle(
         color=QUIET,
         weight=ft.FontWeight.W_400,

@@ -9,11 +9,12 @@ from wikichat.ui.markdown_styles import Voice
 from wikichat.ui.theme import HAIRLINE
 
 CELLS_AT_ONCE = 160
-LETTER_WIDTH = 8.2
-CELL_GAP = 18
+CELL_GAP = 16
 WIDEST_WORD = 36
-COMFORTABLE_LETTERS = 18
-"""A column of sentences scrolls sooner than be narrower than this."""
+LETTER, WIDE_LETTER = 7.6, 8
+"""Pixels for a letter of a sentence on average, and for one of a word that must not break."""
+WORD_SLACK = 14
+NARROWEST_SENTENCE = 120
 
 _ALIGNS = {"right": ft.MainAxisAlignment.END, "center": ft.MainAxisAlignment.CENTER}
 _HEAD_RULE = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE))
@@ -23,16 +24,12 @@ _ROW_PADDING = ft.Padding.symmetric(vertical=7)
 
 def column_widths(sizes: Sequence[tuple[int, int]], room: float) -> list[float]:
     """Each column gets its longest word, and what room is left goes to those with the most to say."""
-    least = [max(min(word, WIDEST_WORD), min(cell, COMFORTABLE_LETTERS)) + 1 for word, cell in sizes]
-    wishes = [max(cell + 1 - letters, 0) for (_, cell), letters in zip(sizes, least, strict=True)]
-    spare = (room - CELL_GAP * (len(sizes) - 1)) / LETTER_WIDTH - sum(least)
-    if spare < 0:
-        words = [min(word, WIDEST_WORD) + 1 for word, _ in sizes]
-        slack = sum(least) - sum(words)
-        if -spare <= slack / 3:  # A little tighter is better than a scroll of a few pixels.
-            return [LETTER_WIDTH * (a + spare * (a - b) / slack) for a, b in zip(least, words, strict=True)]
-    share = min(max(spare, 0) / (sum(wishes) or 1), 1)
-    return [LETTER_WIDTH * (letters + wish * share) for letters, wish in zip(least, wishes, strict=True)]
+    words = [min(word, WIDEST_WORD) * WIDE_LETTER + WORD_SLACK for word, _ in sizes]
+    whole = [max(width, (cell + 1) * LETTER) for width, (_, cell) in zip(words, sizes, strict=True)]
+    least = [max(word, min(cell, NARROWEST_SENTENCE)) for word, cell in zip(words, whole, strict=True)]
+    spare = room - CELL_GAP * (len(sizes) - 1) - sum(least)
+    share = min(max(spare, 0) / (sum(whole) - sum(least) or 1), 1)
+    return [low + (high - low) * share for low, high in zip(least, whole, strict=True)]
 
 
 def table(block: Block, room: float, draw_cell: Callable[[Block, Voice], ft.LayoutControl]) -> ft.Control:
