@@ -103,10 +103,10 @@ def added_under(text: str, heading: str, addition: str) -> str:
 def with_index_line(index: str, slug: str, title: str, kind: str, summary: str) -> str:
     """A line for a page under its type, unless the index lists the page already."""
     wanted = name_key(slug)
-    for line in index.split("\n") if wanted in name_key(index) else ():
-        if wanted in name_key(line) and (links := find_links(line.strip(), markdown=True)):
-            if name_key(links[0].target).removesuffix(".md").removeprefix("wiki/") == wanted:
-                return index
+    mentions = [line for line in name_key(index).split("\n") if wanted in line]
+    firsts = [link for line in mentions for link in find_links(line.strip(), markdown=True)[:1]]
+    if any(link.target.removesuffix(".md").removeprefix("wiki/") == wanted for link in firsts):
+        return index
     entry = f"- {format_link(slug, title)}" + (f": {one_line(summary)}" if summary.strip() else "")
     section = INDEX_SECTIONS.get(kind, "Pages")
     if _section_end(index, section) is None and _section_end(index, kind) is not None:

@@ -19,6 +19,8 @@ class Source(NamedTuple):
 
     path: str
     places: tuple[Place, ...]
+    partial: bool = False
+    """Whether some of the page was left out."""
 
 
 class Receipt(NamedTuple):
@@ -51,7 +53,9 @@ def with_receipt(node: MessageNode, receipt: Receipt, reasoning: str = "") -> Me
         for name, value in receipt._asdict().items()
         if name != "sources" and value != Receipt._field_defaults[name]
     }
-    record["pages"] = [[source.path, *map(list, source.places)] for source in receipt.sources]
+    record["pages"] = [
+        [source.path, int(source.partial), *map(list, source.places)] for source in receipt.sources
+    ]
     details = {**node.details, "receipt": record}
     return node._replace(details=details | {"reasoning": reasoning} if reasoning else details)
 
@@ -64,7 +68,7 @@ def receipt_of(node: MessageNode) -> Receipt | None:
     figures: dict[str, Any] = {
         name: record[name] for name in Receipt._fields[1:] if isinstance(record.get(name), int | float)
     }
-    sources = tuple(Source(page[0], tuple(_places(page[1:]))) for page in _pages(node))
+    sources = tuple(Source(page[0], tuple(_places(page[2:])), page[1:2] == [1]) for page in _pages(node))
     return Receipt(sources, **figures)
 
 

@@ -78,8 +78,8 @@ def pages_text(passages: Sequence[Passage]) -> str:
 
 def sources_of(passages: Sequence[Passage]) -> tuple[Source, ...]:
     return tuple(
-        Source(path, tuple(Place(passage.line, passage.heading) for passage in group))
-        for path, group in groupby(passages, lambda passage: passage.path)
+        Source(path, tuple(Place(passage.line, passage.heading) for passage in group), partial)
+        for (path, partial), group in groupby(passages, lambda passage: (passage.path, passage.partial))
     )
 
 

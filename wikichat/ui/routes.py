@@ -130,7 +130,9 @@ async def open_trash(shell: Shell) -> None:
 
 
 async def open_navigator(shell: Shell, conversation: Conversation) -> None:
-    raise NotImplementedError
+    from wikichat.ui.navigator.screen import NavigatorScreen
+
+    await shell.show(NavigatorScreen(shell, conversation))
 
 
 async def open_wiki(shell: Shell) -> None:
@@ -142,19 +144,27 @@ async def open_page(shell: Shell, target: str, from_path: str = "", line: int | 
 
 
 async def open_receipt(shell: Shell, node: MessageNode) -> None:
-    raise NotImplementedError
+    from wikichat.ui.receipt import ReceiptScreen
+
+    await shell.show(ReceiptScreen(shell, node, chat_in_view(shell) or ""))
 
 
 async def open_promote(shell: Shell, chat: Chat, node_id: str) -> None:
-    raise NotImplementedError
+    from wikichat.ui.promote import PromoteDialog
+
+    await PromoteDialog.open(shell, chat, node_id)
 
 
 async def open_ingest(shell: Shell, chat: Chat | None = None) -> None:
-    raise NotImplementedError
+    from wikichat.ui.ingest.screen import IngestScreen
+
+    await shell.show(IngestScreen(shell, chat))
 
 
 async def open_import(shell: Shell) -> None:
-    raise NotImplementedError
+    from wikichat.ui.importing import ImportScreen
+
+    await shell.show(ImportScreen(shell))
 
 
 async def open_settings(shell: Shell) -> None:

@@ -122,9 +122,7 @@ class Reading:
         try:
             return (await self._findings(request))._replace(shown=shown)
         except ValueError as fault:
-            repair = (
-                f"{prompt}\n\nYour first reply was refused: {fault}. Reply again, with the JSON object alone."
-            )
+            repair = f"{prompt}\n\nYour first reply was refused: {fault}. Reply again, in JSON alone."
         try:
             return (await self._findings(replace(request, turns=[Turn("user", repair)])))._replace(
                 shown=shown

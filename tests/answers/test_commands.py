@@ -1,0 +1,125 @@
+"""`ask`, `promote` and `ingest`, as a script runs them."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from tests.support.wiki_work import found, make_chat
+from wikichat.cli.main import main
+
+
+@pytest.fixture
+def run(space):
+    def invoke(*arguments, **options):
+        return CliRunner().invoke(main, ["--vault", str(space.vault.root), *map(str, arguments)], **options)
+
+    return invoke
+
+
+def parsed(result):
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_ask_continues_and_branches(space, run, scripted):
+    first = parsed(run("ask", "-", "--json", input="\ufeffWhy tides?\r\n".encode()))
+    assert (first["text"], first["pages"]) == ("A scripted answer.", ["tides"])
+    assert run("ask", "second", "--chat", first["chat"]).stdout == "A scripted answer.\n"
+    run("ask", "beside it", "--chat", first["chat"], "--from", first["node"])
+    assert [node.text for node in space.chats.load(first["chat"]).path[::2]] == ["Why tides?", "beside it"]
+    run("ask", "afresh", "--chat", first["chat"], "--from", "root")
+    chat = space.chats.load(first["chat"])
+    assert (len(chat.path), len(chat.nodes)) == (2, 8)
+
+
+def test_ask_once_saves_no_chat(space, run):
+    answer = parsed(run("ask", "rye", "--once", "--json"))
+    assert (answer["chat"], answer["node"], answer["pages"]) == (None, None, ["Bread"])
+    assert not list(space.vault.chats.rglob("*.md"))
+
+
+def test_the_model_variable_overrides_the_chats_own(space, run, scripted):
+    chat = make_chat(space, "q", "a", model="vendor/retired")
+    assert parsed(run("ask", "more", "--chat", chat.id, "--json"))["model"] == "scripted"
+    assert space.chats.load(chat.id).model == "vendor/retired"
+
+
+def test_a_failure_is_one_line(space, run, scripted):
+    chat = make_chat(space, "q", "a")
+    scripted.fail(401, "Bad\nkey")
+    for arguments in (
+        ["ask", "hello"],
+        ["ask", ""],
+        ["ask", "x", "--chat", "nope"],
+        ["ask", "x", "--chat", chat.id, "--from", "nope"],
+        ["ask", "x", "--from", "root"],
+        ["promote", chat.id, chat.path[0].id, "--title", "T"],
+        ["promote", chat.id, chat.path[1].id, "--title", "Tides"],
+        ["ingest", "missing.pdf"],
+    ):
+        result = run(*arguments, "--json")
+        assert result.exit_code and not result.stdout, arguments
+        assert result.stderr.startswith("Error: ") and result.stderr.count("\n") == 1, arguments
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_an_answer_survives_ctrl_c_and_a_kill(space, scripted, name):
+    scripted.reply("One two three.", hold_after=2)
+    command = [sys.executable, "-m", "wikichat", "--vault", space.vault.root, "ask", "Count"]
+
+    def listen_for_ctrl_c():  # A test run in the background would pass on that it ignores it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=listen_for_ctrl_c) as process:
+        assert process.stdout.read(7) == b"One two"
+        while name == "SIGKILL" and not any(space.vault.device.glob("checkpoints/*.json")):
+            time.sleep(0.05)
+        process.send_signal(getattr(signal, name))
+        assert process.wait(30) != 0
+    space.start()
+    answer = space.chats.load(space.chats.entries()[0].id).path[-1]
+    assert (answer.text, answer.status) == ("One two", "interrupted")
+
+
+def test_promote(space, run):
+    chat = make_chat(space, "q", "The answer.")
+    saved = parsed(
+        run("promote", chat.id, chat.path[1].id, "--title", "Crème brûlée", "--tags", "a, b", "--json")
+    )
+    assert saved == {"slug": "creme-brulee", "path": "wiki/creme-brulee.md"}
+    assert space.pages.read(saved["path"]).tags == ("a", "b")
+
+
+def test_ingest_shows_and_then_applies(space, run, scripted, tmp_path):
+    (source := tmp_path / "Report.txt").write_text("Neap tides are weak.")
+    scripted.reply(found(("Neap tide", "Weak."), ("Tides", "Some are weak."), ("Extra", "More.")))
+    assert "+Some are weak." in run("ingest", source).stdout
+    assert not (space.vault.wiki / "neap-tide.md").exists()
+    applied = parsed(run("ingest", source, "--yes", "--skip", "extra", "--json"))
+    assert (applied["created"], applied["updated"]) == (["report", "neap-tide"], ["tides"])
+    assert (space.vault.wiki / "neap-tide.md").exists() and len(scripted.chats) == 1
+
+
+def test_a_real_model_streams_an_answer(space, run, real_llama_server):
+    answer = parsed(
+        run(
+            "ask", "In one sentence: what is the harbour wall made of?", "--json", env=real_llama_server.env()
+        )
+    )
+    assert "granite" in answer["text"].lower() and answer["pages"][0] == "Harbour"
+    assert space.chats.load(answer["chat"]).path[-1].details["receipt"]["completion_tokens"] > 0
+
+
+def test_a_real_model_completes_an_ingest(space, run, real_ollama, tmp_path):
+    (source := tmp_path / "Lighthouse.txt").write_text(
+        "The Skerry lighthouse was built in 1844. It burns paraffin."
+    )
+    applied = parsed(run("ingest", source, "--yes", "--json", env=real_ollama.env()))
+    assert len(applied["created"]) + len(applied["updated"]) >= 2
+    assert any("1844" in space.pages.read(f"wiki/{slug}.md").body for slug in applied["created"])

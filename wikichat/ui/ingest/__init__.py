@@ -1,0 +1,1 @@
+"""The screen that turns a chat or a document into wiki pages."""

@@ -1,0 +1,98 @@
+"""What an answer was made from: the pages sent, what was cut, and what it cost."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from wikichat.controller.receipt import SentPage, Statement, statement_of
+from wikichat.model.tree import MessageNode
+from wikichat.ui import routes
+from wikichat.ui.screen import Screen
+from wikichat.ui.theme import ACCENT, INK, QUIET
+from wikichat.ui.widgets import banner, identified, one_line, quiet, section_label
+
+if TYPE_CHECKING:
+    from wikichat.ui.shell import Shell
+
+MARGIN = 20
+
+
+class ReceiptScreen(Screen):
+    beside = True
+
+    def __init__(self, shell: Shell, node: MessageNode, chat_id: str) -> None:
+        super().__init__(shell)
+        self.route = f"/chat/{chat_id}/{node.id}"
+        self._node = node
+        self._statement: Statement | None = None
+        self.watch(self.app.pages_changed, lambda: shell.run(self.load()))
+
+    async def load(self) -> None:
+        self._statement = await statement_of(self.app, self._node)
+        self.rebuild()
+
+    def build(self) -> ft.Control:
+        parts = self._sections(self._statement) if self._statement else []
+        body = ft.ListView(parts, padding=ft.Padding.only(bottom=32), expand=True)
+        return self.frame(self.header("Sources"), identified("receipt", body, expand=True))
+
+    def _sections(self, statement: Statement) -> list[ft.Control]:
+        parts: list[ft.Control] = []
+        if statement.missing:
+            text = f"Cited, but not in your wiki: {', '.join(statement.missing)}"
+            parts.append(_inset(banner(ft.Icons.LINK_OFF, text, error=True), top=16))
+        parts.append(_label("Pages used"))
+        parts += map(self._page, statement.pages)
+        if not statement.pages:
+            parts.append(_inset(quiet("No page is recorded for this answer.", 15)))
+        if statement.notes:
+            parts += [
+                _label("The rest of the prompt"),
+                *(_inset(ft.Text(note, size=14)) for note in statement.notes),
+            ]
+        if statement.figures:
+            parts.append(_label("Usage"))
+        for name, value in statement.figures:
+            row = [quiet(name, 14, width=120), ft.Text(value, size=14, expand=True)]
+            parts.append(_inset(ft.Row(row, vertical_alignment=ft.CrossAxisAlignment.START)))
+        return parts
+
+    def _page(self, page: SentPage) -> ft.Control:
+        marks = (
+            ["cited"] * page.cited + ["in part"] * page.partial if page.path else ["no longer in the wiki"]
+        )
+        name: list[ft.Control] = [
+            ft.Icon(ft.Icons.DESCRIPTION_OUTLINED, size=18, color=ACCENT if page.cited else QUIET),
+            one_line(page.title, color=INK if page.path else QUIET, weight=ft.FontWeight.W_600, expand=True),
+            quiet(" · ".join(marks), 12),
+        ]
+        rows = [self._row(ft.Row(name), page, page.places[0].line if page.places else None)]
+        # A whole page needs no list of its parts, and neighbours under one heading are one place.
+        previous = None
+        for place in page.places if page.path and page.partial else ():
+            if place.heading != previous or not place.heading:
+                label = place.heading or ("The beginning" if place.line <= 2 else f"From line {place.line}")
+                words = ft.Container(one_line(label, 14, color=QUIET), padding=ft.Padding.only(left=28))
+                rows.append(self._row(words, page, place.line, minor=True))
+            previous = place.heading
+        return ft.Column(rows, spacing=0)
+
+    def _row(self, content: ft.Control, page: SentPage, line: int | None, minor: bool = False) -> ft.Control:
+        return ft.Container(
+            content,
+            height=48 if self.shell.compact else 30 if minor else 38,
+            alignment=ft.Alignment.CENTER_LEFT,
+            padding=ft.Padding.symmetric(horizontal=MARGIN),
+            ink=True,
+            on_click=self.shell.on(routes.open_page, self.shell, page.path, line=line) if page.path else None,
+        )
+
+
+def _inset(content: ft.Control, top: int = 4) -> ft.Control:
+    return ft.Container(content, padding=ft.Padding(MARGIN, top, MARGIN, 4))
+
+
+def _label(text: str) -> ft.Control:
+    return _inset(section_label(text), top=24)
