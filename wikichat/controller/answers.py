@@ -96,9 +96,11 @@ class Answers:
     async def regenerate(self, question_id: str, model: str | None = None) -> None:
         chat = self._conversation.chat
         if self._conversation.saved:
-            await self._begin(lambda: self._service.regenerate(chat.id, question_id, model))
+            await self._begin(lambda: self._service.regenerate(chat.id, question_id, model), model)
         else:
-            await self._begin(lambda: self._service.once(chat.node(question_id).text, model or chat.model))
+            await self._begin(
+                lambda: self._service.once(chat.node(question_id).text, model or chat.model), model
+            )
 
     async def resume(self, node_id: str) -> None:
         await self._conversation.create()
@@ -114,7 +116,7 @@ class Answers:
             reply.stop()
         await asyncio.gather(*(task for _, task in stopping))
 
-    async def _begin(self, start: Callable[[], Awaitable[Reply]]) -> None:
+    async def _begin(self, start: Callable[[], Awaitable[Reply]], model: str | None = None) -> None:
         conversation = self._conversation
         await conversation.save_position()
         async with conversation.turn:
@@ -127,18 +129,18 @@ class Answers:
             node_id = reply.node.id
             self.follow(None)
             self._failures.clear()
-            self._running[node_id] = reply, self._app.tasks.start(self._write(reply))
+            self._running[node_id] = reply, self._app.tasks.start(self._write(reply, model))
             conversation.saved, conversation.glimpse = reply.stored, None
             self._app.conversations[reply.chat.id] = conversation
             conversation.show(reply.chat)
 
-    async def _write(self, reply: Reply) -> None:
+    async def _write(self, reply: Reply, model: str | None) -> None:
         node_id = reply.node.id
         try:
             await self._pages_indexed(reply)
             await reply.run(lambda: self._progressed(reply, node_id))
         finally:
-            await self._settle(reply)
+            await self._settle(reply, model)
 
     async def _pages_indexed(self, reply: Reply) -> None:
         ready = self._app.indexer.pages_ready
@@ -146,7 +148,7 @@ class Answers:
             await asyncio.wait([waiting := asyncio.create_task(ready.wait())], timeout=PAINT_SECONDS)
             waiting.cancel()
 
-    async def _settle(self, reply: Reply) -> None:
+    async def _settle(self, reply: Reply, model: str | None) -> None:
         conversation, node = self._conversation, reply.node
         async with conversation.turn:
             self._running.pop(node.id, None)
@@ -157,19 +159,19 @@ class Answers:
             conversation.show(await conversation.latest() if reply.stored else reply.chat)
             self._failures.pop(node.id, None)
             if reply.error:
-                self._record_failure(reply, describe(reply.error))
+                self._record_failure(reply, model, describe(reply.error))
                 conversation.changed.emit()
         self._app.chats_changed.emit()
 
-    def _record_failure(self, reply: Reply, text: str) -> None:
+    def _record_failure(self, reply: Reply, model: str | None, text: str) -> None:
         chat, node = self._conversation.chat, reply.node
 
         async def retry() -> None:
             if reply.unsaved:
                 await reply.save()
-                await self._settle(reply)
+                await self._settle(reply, model)
             else:
-                await self.regenerate(reply.question.id, None if node.model == chat.model else node.model)
+                await self.regenerate(reply.question.id, model)
 
         in_settings = isinstance(reply.error, ProviderError) and reply.error.kind in SETTINGS_CAN_FIX
         # An answer with no text leaves no node, so its failure shows wherever the user has been put back.

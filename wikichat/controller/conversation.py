@@ -13,6 +13,7 @@ from wikichat.controller.signal import Signal
 from wikichat.model import editing, threads
 from wikichat.model.chat import UNTITLED, Chat, new_chat
 from wikichat.model.errors import WikichatError
+from wikichat.model.notice import Notice
 from wikichat.model.summary import Summary, summary_in_use
 from wikichat.model.tree import MessageNode, get_path_to_root, new_message
 
@@ -34,6 +35,8 @@ class Conversation:
         """False until a new chat has a message or a name."""
         self.unavailable = ""
         """Why the file cannot be read at the moment, if that is so."""
+        self.notice: Notice | None = None
+        """What a sync did to this chat."""
         self.glimpse: str | None = None
         """The end of a branch that is being looked at without the thread having moved there."""
         self.changed: Signal[[]] = Signal()
@@ -44,7 +47,6 @@ class Conversation:
         self._moved = False
         self._summary: Summary | None = None
         self._summarised_for: MessageNode | None = None
-        self.dropped = 0
         app.conversations[chat.id] = self
 
     @classmethod
@@ -55,8 +57,9 @@ class Conversation:
     async def open(cls, app: App, chat_id: str) -> Conversation:
         if chat_id not in app.conversations:
             chat = await asyncio.to_thread(app.workspace.chats.load, chat_id)
-            return app.conversations.get(chat_id) or cls(app, chat, saved=True)
-        conversation = app.conversations[chat_id]
+            conversation = app.conversations.get(chat_id) or cls(app, chat, saved=True)
+        else:
+            conversation = app.conversations[chat_id]
         await conversation.reload()
         return conversation
 
@@ -75,7 +78,7 @@ class Conversation:
 
     @property
     def summary(self) -> Summary | None:
-        """What the model is given in place of the first messages. Checking it reads them all, so it is kept."""
+        """What the model is given in place of the first messages. Kept, since checking it is slow."""
         path = self.chat.path
         answer = next((node for node in reversed(path) if "receipt" in node.details), None)
         if answer is not self._summarised_for:
@@ -167,15 +170,31 @@ class Conversation:
 
     async def reload(self) -> None:
         async with self.turn:
-            was_unavailable = self.unavailable
+            before = self.unavailable, self.notice
             stored = await self.latest() if self.saved else self._stored
-            if stored is not self._stored or self.unavailable != was_unavailable:
+            if stored is not self._stored or (self.unavailable, self.notice) != before:
                 self.show(stored)
+
+    async def settle_dropped(self, *, restore: bool) -> None:
+        """Answer the offer of messages that a sync took out of the file."""
+        await asyncio.to_thread(
+            self.store.restore_dropped if restore else self.store.discard_dropped, self.chat.id
+        )
+        await self.dismiss_notice()
+
+    async def dismiss_notice(self) -> None:
+        await asyncio.to_thread(self.store.dismiss, self.chat.id)
+        await self.reload()
+        self.app.chats_changed.emit()
 
     async def latest(self) -> Chat:
         """What the file holds, or if it is not available what it held last."""
         try:
-            stored, self.unavailable = await asyncio.to_thread(self.store.load, self.chat.id), ""
+            chat_id, store = self.chat.id, self.store
+            stored, self.notice = await asyncio.to_thread(
+                lambda: (store.load(chat_id), store.notice(chat_id))
+            )
+            self.unavailable = ""
         except WikichatError as error:
             stored, self.unavailable = self._stored, str(error)
         return stored

@@ -28,6 +28,7 @@ class Indexer:
     def __init__(self, app: App, workspace: Workspace) -> None:
         self._app = app
         self._workspace = workspace
+        self._loop = asyncio.get_running_loop()
         self._stopping = False
         self._wake = asyncio.Event()
         self.progress: Indexing | None = None
@@ -53,6 +54,7 @@ class Indexer:
         await self._refresh()
         self.ready.set()
         await self._attempt(self._workspace.trash.purge)
+        await self._attempt(lambda: self._workspace.importer.finish_interrupted(self._reporter("chats")))
         while not self._stopping:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._wake.wait(), 2)
@@ -73,14 +75,15 @@ class Indexer:
         app.indexing_changed.emit()
 
     async def _rescan(self, what: str, refresh: Callable[[Progress], Refreshed]) -> bool:
-        loop = asyncio.get_running_loop()
+        return await self._attempt(lambda: refresh(self._reporter(what))) != Refreshed()
 
+    def _reporter(self, what: str) -> Progress:
         def report(done: int, total: int) -> None:
             if self._stopping:
                 raise CancelledError
-            loop.call_soon_threadsafe(self._progressed, Indexing(what, done, total))
+            self._loop.call_soon_threadsafe(self._progressed, Indexing(what, done, total))
 
-        return await self._attempt(lambda: refresh(report)) != Refreshed()
+        return report
 
     def _progressed(self, progress: Indexing) -> None:
         self.progress = progress

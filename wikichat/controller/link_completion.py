@@ -1,7 +1,6 @@
 """Finishing a `[[page name` as it is typed."""
 
 import re
-from os.path import commonprefix
 from typing import NamedTuple
 
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#\n]{0,80})\Z")
@@ -23,7 +22,14 @@ class OpenLink(NamedTuple):
 
 def open_link(before: str, after: str) -> OpenLink | None:
     """The link being typed by the edit that turned one text into the other."""
-    head = len(commonprefix([before, after]))
-    cursor = len(after) - len(commonprefix([before[head:][::-1], after[head:][::-1]]))
+    if "[[" not in after:
+        return None
+    head = _shared_start(before, after)
+    cursor = len(after) - _shared_start(before[head:][::-1], after[head:][::-1])
     match = _OPEN_LINK.search(after, max(0, cursor - 100), cursor)
     return OpenLink(match.start(), cursor, match[1]) if match else None
+
+
+def _shared_start(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))

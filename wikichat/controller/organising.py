@@ -62,7 +62,8 @@ class Organiser:
         return await asyncio.to_thread(self._app.workspace.trash.items)
 
     async def restore(self, item: TrashItem) -> None:
-        await asyncio.to_thread(self._app.workspace.restore, item)
+        store = self._chats if item.kind == "chats" else self._app.workspace.pages
+        await asyncio.to_thread(store.restore, item)
         self._app.chats_changed.emit()
         self._app.pages_changed.emit()
 

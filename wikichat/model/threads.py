@@ -93,7 +93,7 @@ def delete_thread(chat: Chat, thread_id: str) -> Chat:
 def with_position(chat: Chat, source: Chat) -> Chat:
     """Carry the threads and the current place of `source` over to another state of the same chat.
 
-    A thread at a message that `chat` lacks, such as an answer still streaming, stops at the nearest one above.
+    A thread at a message that `chat` lacks, such as an answer still streaming, stops just above it.
     """
 
     def nearest(node_id: str | None) -> str | None:

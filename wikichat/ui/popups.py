@@ -30,6 +30,8 @@ class Popups:
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
         self._toast: ft.SnackBar | None = None
+        self.on_key: Callable[[str], object] | None = None
+        """Gets the name of each key pressed in the latest dialog."""
         self._dialogs: list[ft.DialogControl] = []
 
     @property
@@ -49,7 +51,8 @@ class Popups:
                 ft.AlertDialog(title=heading(title, 20), content=body, actions=list(actions), scrollable=True)
             )
 
-    def open(self, dialog: ft.DialogControl) -> None:
+    def open(self, dialog: ft.DialogControl, on_key: Callable[[str], object] | None = None) -> None:
+        self.on_key = on_key
         self._dialogs = [*(earlier for earlier in self._dialogs if earlier.open), dialog]
         self._shell.page.show_dialog(dialog)
 

@@ -135,12 +135,21 @@ async def open_navigator(shell: Shell, conversation: Conversation) -> None:
     await shell.show(NavigatorScreen(shell, conversation))
 
 
-async def open_wiki(shell: Shell) -> None:
-    raise NotImplementedError
+async def open_wiki(shell: Shell, query: str = "", tag: str = "") -> None:
+    from wikichat.ui.wiki.browser import WikiScreen
+
+    for earlier in [screen for screen in shell.stack[1:] if screen.in_sidebar]:
+        await shell.close(earlier)
+    await shell.show_underneath(WikiScreen(shell, query, tag))
 
 
-async def open_page(shell: Shell, target: str, from_path: str = "", line: int | None = None) -> None:
-    raise NotImplementedError
+async def open_page(
+    shell: Shell, target: str, from_path: str = "", line: int | None = None, *, beside: bool | None = None
+) -> None:
+    """By default a page opens where the page in view is, or else beside the chat."""
+    from wikichat.ui.wiki.reader import show_page
+
+    await show_page(shell, target, from_path, line, beside)
 
 
 async def open_receipt(shell: Shell, node: MessageNode) -> None:

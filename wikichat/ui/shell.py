@@ -189,6 +189,8 @@ class Shell:
             await self.on(routes.go, self, event.route)()
 
     async def _key_pressed(self, event: ft.KeyboardEvent) -> None:
+        if self.popups.any_open and self.popups.on_key:
+            await self.on(self.popups.on_key, event.key)()
         if self.popups.any_open or not self.app.has_vault:
             return
         if event.key == "Escape" and self.on_escape:

@@ -1,6 +1,7 @@
 """The small parts that every screen is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import flet as ft
@@ -62,6 +63,17 @@ def quiet(text: str, size: int = 13, **options: Any) -> ft.Text:
 
 def one_line(text: str, size: int = 15, **options: Any) -> ft.Text:
     return ft.Text(text, size=size, max_lines=1, overflow=ft.TextOverflow.ELLIPSIS, **options)
+
+
+def highlighted(text: str, spans: Sequence[tuple[int, int]], *, lines: int) -> ft.Text:
+    """A snippet, with the parts that matched a search marked."""
+    mark = ft.TextStyle(color=INK, weight=ft.FontWeight.W_600, bgcolor=ft.Colors.TERTIARY_CONTAINER)
+    edges = [0, *chain.from_iterable(spans), len(text)]
+    parts = [
+        ft.TextSpan(text[start:end], mark if n % 2 else None)
+        for n, (start, end) in enumerate(pairwise(edges))
+    ]
+    return quiet("", spans=parts, max_lines=lines, overflow=ft.TextOverflow.ELLIPSIS)
 
 
 def heading(text: str, size: int = 18) -> ft.Text:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ROOM_FOR_ONE_LINE = 640
 
 
-class Notice(NamedTuple):
+class Strip(NamedTuple):
     icon: ft.IconData
     text: str
     buttons: dict[str, Callable[[], object]]
@@ -45,34 +45,33 @@ class Notices:
                 ft.Column([self._strip(notice) for notice in notices], spacing=1) if notices else None
             )
 
-    def _notices(self) -> list[Notice]:
+    def _notices(self) -> list[Strip]:
         conversation, notices = self._conversation, []
         if conversation.unavailable:
             words = f"Not available. {conversation.unavailable}"
-            notices.append(Notice(ft.Icons.CLOUD_OFF, words, {"Try again": conversation.reload}, urgent=True))
+            notices.append(Strip(ft.Icons.CLOUD_OFF, words, {"Try again": conversation.reload}, urgent=True))
         if reason := conversation.chat.read_only:
-            notices.append(Notice(ft.Icons.LOCK_OUTLINE, f"Read-only. {reason}", {}, urgent=True))
-        if lost := conversation.dropped:
-            words = f"{counted(lost, 'message')} saved on this device went missing from the file, probably in a sync."
+            notices.append(Strip(ft.Icons.LOCK_OUTLINE, f"Read-only. {reason}", {}, urgent=True))
+        if (sync := conversation.notice) and not sync.dropped:
+            notices.append(Strip(ft.Icons.SYNC, sync.message, {"OK": conversation.dismiss_notice}))
+        elif sync:
             choices: dict[str, Callable[[], object]] = {
                 "Discard": partial(conversation.settle_dropped, restore=False),
                 "Restore": partial(conversation.settle_dropped, restore=True),
             }
-            notices.append(Notice(ft.Icons.SYNC_PROBLEM, words, choices, urgent=True))
+            notices.append(Strip(ft.Icons.SYNC_PROBLEM, sync.message, choices, urgent=True))
         if conversation.glimpse:
             choices = {
                 "Back to my thread": partial(conversation.look_at, None),
                 "Continue here": lambda: conversation.resume_from(conversation.glimpse),
             }
-            notices.append(
-                Notice(ft.Icons.VISIBILITY_OUTLINED, "You are looking at another branch.", choices)
-            )
+            notices.append(Strip(ft.Icons.VISIBILITY_OUTLINED, "You are looking at another branch.", choices))
         elif summary := conversation.summary:
             words = f"The first {counted(summary.covers, 'message')} go to the model as a summary."
-            notices.append(Notice(ft.Icons.COMPRESS, words, {"Read the summary": self._show_summary}))
+            notices.append(Strip(ft.Icons.COMPRESS, words, {"Read the summary": self._show_summary}))
         return notices
 
-    def _strip(self, notice: Notice) -> ft.Control:
+    def _strip(self, notice: Strip) -> ft.Control:
         colour = ft.Colors.ON_TERTIARY_CONTAINER if notice.urgent else QUIET
         words = ft.Text(
             notice.text, size=14, color=colour, expand=True, margin=ft.Margin.symmetric(vertical=8)
