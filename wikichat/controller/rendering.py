@@ -77,12 +77,11 @@ class Stream:
         self._open = [block._replace(line=block.line + self._lines_before) for block in blocks]
         lines = tail.split("\n")
         # A block is finished once the next has clearly begun: a bare "2" may yet become an item.
-        begun = [
-            position
-            for position, block in enumerate(blocks)
-            if position and (block.line < len(lines) or " " in lines[-1].strip()) and "\r" not in tail
-        ]
-        if begun:
+        clear_lines = len(lines) if " " in lines[-1].strip() else len(lines) - 1
+        begun = [position for position, block in enumerate(blocks) if position and block.line <= clear_lines]
+        paragraph = tail.rpartition("\n\n")[2]
+        in_formula = paragraph.count("$$") % 2 or paragraph.count("\\[") > paragraph.count("\\]")
+        if begun and not in_formula and "\r" not in tail:
             finished_lines = blocks[begun[-1]].line - 1
             self._settled += self._open[: begun[-1]]
             del self._open[: begun[-1]]

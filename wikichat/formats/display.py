@@ -137,7 +137,10 @@ class BlockWriter:
 
     def _table(self, token: Token, line: int) -> Block:
         texts = [[self._writer.text(cell).strip() for cell in row] for row in token.meta["rows"]]
-        rows = [tuple(map(prose, row, [line] * len(row), token.meta["aligns"])) for row in texts]
+        rows = [
+            tuple(prose(cell, label=align) for cell, align in zip(row, token.meta["aligns"], strict=True))
+            for row in texts
+        ]
         sizes = [_column_size(column) for column in zip(*texts, strict=True)]
         return Block("table", line=line, rows=tuple(rows), sizes=tuple(sizes))
 

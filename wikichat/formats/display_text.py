@@ -34,6 +34,8 @@ _STAND_INS: dict[str, tuple[Tildes, str]] = {
 LONGEST_WORD_BY_WORD = 2000
 _NO_FORMULA = "$ $\ufeff"
 _BETWEEN_WORDS = re.compile(r"[ ，。、](?=\S)")
+_STRUT = r"\vphantom{\hat A}"
+"""The client centres a formula in its line. This brings a low one down to the baseline."""
 
 _MARKUP = re.compile(r"[\\`*_~\[<&$]|==|%%")
 _MISREAD = re.compile(
@@ -137,7 +139,7 @@ class TextWriter:
             case "maths":
                 formula = drawable(token.content)
                 # The client ends a formula only before a space or a stop, and takes U+FEFF for a space.
-                return f"${formula}$\ufeff" if formula else code_span(token.markup)
+                return f"${_STRUT} {formula}$\ufeff" if formula else code_span(token.markup)
             case "footnote":
                 return self.footnote_mark(token.content)
             case "aside" | "highlight":

@@ -13,7 +13,7 @@ import flet as ft
 from wikichat.model.blocks import WIKI_SCHEME, Block, block_at
 from wikichat.ui import markdown_styles as styles
 from wikichat.ui.markdown_styles import BLOCK_GAP, BODY, Voice
-from wikichat.ui.markdown_table import table
+from wikichat.ui.markdown_table import Table
 from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET, TINT
 from wikichat.ui.widgets import icon_button, one_line, quiet
 
@@ -75,7 +75,7 @@ class MarkdownView(ft.Column):
 
     def mark(self, line: int) -> ft.ScrollKey:
         """Tint the block that holds a source line, and give the key to scroll to. Call it before showing."""
-        key = ft.ScrollKey(f"line-{line}-{id(self)}")
+        key = ft.ScrollKey(value=f"line-{line}-{id(self)}")
         if self._blocks:
             position = block_at(self._blocks, line)
             content = self._draw(self._blocks[position], self._room)
@@ -98,7 +98,7 @@ class MarkdownView(ft.Column):
                     formula, alignment=ft.Alignment.CENTER, padding=ft.Padding.symmetric(vertical=4)
                 )
             case "table":
-                return table(block, room, self._cell)
+                return Table(block, room, self._cell)
             case "image":
                 return _image(block, room)
             case "quote":
@@ -107,7 +107,10 @@ class MarkdownView(ft.Column):
                 return self._callout(block, room)
             case "embed":
                 title, *body = block.children
-                parts = [self._prose(title, Voice(14)), self._column(body, room - 18, voice)]
+                parts: list[ft.Control] = [
+                    self._prose(title, Voice(14)),
+                    self._column(body, room - 18, voice),
+                ]
                 return _barred(ft.Column(parts, spacing=6, tight=True, horizontal_alignment=_STRETCH), ACCENT)
             case "item":
                 content = self._column(block.children, room - styles.LIST_INDENT - styles.BULLET_GAP, voice)
@@ -178,6 +181,9 @@ def _grow(control: ft.Control, old: Block, new: Block) -> ft.Control | None:
     if old.kind == new.kind == "code" and old.label == new.label and isinstance(control.data, ft.Markdown):
         _write_code(control.data, new)
         return control.data
+    if new.kind == "table" and isinstance(control, Table) and len(old.sizes) == len(new.sizes):
+        control.show(new)
+        return control
     return None
 
 
@@ -216,7 +222,8 @@ def _code(block: Block) -> ft.Control:
 
     button = icon_button(ft.Icons.CONTENT_COPY, "Copy code", copy, box=38)
     bar = ft.Row(
-        [one_line(block.label, 12, color=QUIET, expand=True), button], margin=ft.Margin.only(left=14, right=2)
+        [one_line(block.label or "text", 12, color=QUIET, expand=True), button],
+        margin=ft.Margin.only(left=14, right=2),
     )
     column = ft.Column([bar, markdown], spacing=0, tight=True, horizontal_alignment=_STRETCH)
     return ft.Container(column, bgcolor=ft.Colors.with_opacity(0.05, INK), border_radius=10, data=markdown)

@@ -44,7 +44,7 @@ _TILDES: dict[Tildes, ft.TextStyle] = {
     "highlight": ft.TextStyle(
         bgcolor=ft.Colors.TERTIARY_CONTAINER,
         decoration=ft.TextDecoration.UNDERLINE,
-        decoration_color=ft.Colors.TRANSPARENT,
+        decoration_color=ft.Colors.TERTIARY_CONTAINER,
     ),
     "missing": ft.TextStyle(
         color=QUIET,
@@ -59,7 +59,7 @@ _SIGNS = re.compile(r"[*`\[]|(?:^|(?<= ))(?:#{1,6}|-|\d+[.)]) ", re.MULTILINE)
 
 
 def style_sheet(block: Block, voice: Voice) -> ft.MarkdownStyleSheet:
-    signs = {sign if sign[0] in "*`[#" else "-" for sign in _SIGNS.findall(block.text)}
+    signs = {sign if sign[0] in "*`#" else "*" if sign == "[" else "-" for sign in _SIGNS.findall(block.text)}
     if "***" in block.text:
         signs.add("***")
     return _style_sheet(frozenset(signs), block.tildes, voice)
@@ -75,8 +75,7 @@ def _style_sheet(signs: frozenset[str], tildes: Tildes, voice: Voice) -> ft.Mark
     )
     if "*" in signs:
         sheet.strong_text_style = ft.TextStyle(weight=ft.FontWeight.W_600)
-        sheet.em_text_style = _face(ITALIC, italic=True)
-    if "[" in signs:
+        sheet.em_text_style = ft.TextStyle(font_family=ITALIC, italic=True)
         sheet.a_text_style = ft.TextStyle(color=ACCENT, weight=voice.weight or ft.FontWeight.W_500)
     if "`" in signs:
         sheet.code_text_style = _face(MONO, size=voice.size - 2, bgcolor=ft.Colors.with_opacity(0.07, INK))

@@ -19,6 +19,7 @@ NARROWEST_SENTENCE = 120
 _ALIGNS = {"right": ft.MainAxisAlignment.END, "center": ft.MainAxisAlignment.CENTER}
 _HEAD_RULE = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE))
 _ROW_RULE = ft.Border.only(bottom=ft.BorderSide(1, HAIRLINE))
+_ABOVE_SCROLLBAR = ft.Margin.only(bottom=10)
 _ROW_PADDING = ft.Padding.symmetric(vertical=7)
 
 
@@ -32,37 +33,56 @@ def column_widths(sizes: Sequence[tuple[int, int]], room: float) -> list[float]:
     return [low + (high - low) * share for low, high in zip(least, whole, strict=True)]
 
 
-def table(block: Block, room: float, draw_cell: Callable[[Block, Voice], ft.LayoutControl]) -> ft.Control:
-    widths = column_widths(block.sizes, room)
-    needed = sum(widths) + CELL_GAP * (len(widths) - 1)
-    rows_at_once = max(CELLS_AT_ONCE // len(widths), 2)
-    grid = ft.Column(spacing=0, tight=True)
-    shown = 0
+class Table(ft.Row):
+    def __init__(
+        self, block: Block, room: float, draw_cell: Callable[[Block, Voice], ft.LayoutControl]
+    ) -> None:
+        self._grid = ft.Column(spacing=0, tight=True)
+        super().__init__([self._grid])
+        self._room = room
+        self._draw_cell = draw_cell
+        self._rows_at_once = self._limit = max(CELLS_AT_ONCE // len(block.sizes), 2)
+        self._drawn: list[tuple[Sequence[Block], ft.Row, ft.Control]] = []
+        self.show(block)
 
-    def row(cells: Sequence[Block], head: bool) -> ft.Control:
-        drawn: list[ft.Control] = []
-        for cell, width in zip(cells, widths, strict=True):
-            voice = Voice(15, weight=ft.FontWeight.W_600 if head else None, align=_ALIGNS.get(cell.label))
-            drawn.append(control := draw_cell(cell, voice))
-            control.expand = round(width)
-        content = ft.Row(drawn, spacing=CELL_GAP, vertical_alignment=ft.CrossAxisAlignment.START)
-        return ft.Container(content, padding=_ROW_PADDING, border=_HEAD_RULE if head else _ROW_RULE)
+    def show(self, block: Block) -> None:
+        """Rows that have not changed are kept, so a table can grow as a reply is written."""
+        self._block = block
+        widths = column_widths(block.sizes, self._room)
+        known = dict(enumerate(self._drawn))
+        self._drawn = [
+            known[number]
+            if number in known and known[number][0] == cells
+            else self._row(cells, head=not number)
+            for number, cells in enumerate(block.rows[: self._limit])
+        ]
+        for _, row, _ in self._drawn:
+            for cell, width in zip(row.controls, widths, strict=True):
+                cell.expand = round(width)
+        self._grid.controls = [control for _, _, control in self._drawn]
+        if left := len(block.rows) - len(self._drawn):
+            self._grid.controls.append(
+                ft.TextButton(f"Show more rows ({left:,} left)", on_click=self._show_more)
+            )
+        needed = sum(widths) + CELL_GAP * (len(widths) - 1)
+        fits = needed <= self._room + 1
+        self.scroll = None if fits else ft.ScrollMode.ALWAYS
+        self._grid.expand, self._grid.width = (True, None) if fits else (None, needed)
+        self._grid.margin = None if fits else _ABOVE_SCROLLBAR
 
-    def add_rows() -> None:
-        nonlocal shown
-        del grid.controls[shown:]
-        batch = block.rows[shown : shown + rows_at_once]
-        grid.controls += [row(cells, head=number == 0) for number, cells in enumerate(batch, shown)]
-        shown += len(batch)
-        if left := len(block.rows) - shown:
-            grid.controls.append(ft.TextButton(f"Show more rows ({left:,} left)", on_click=show_more))
+    def _row(self, cells: Sequence[Block], *, head: bool) -> tuple[Sequence[Block], ft.Row, ft.Control]:
+        weight = ft.FontWeight.W_600 if head else None
+        row = ft.Row(
+            [
+                self._draw_cell(cell, Voice(15, weight=weight, align=_ALIGNS.get(cell.label)))
+                for cell in cells
+            ],
+            spacing=CELL_GAP,
+            vertical_alignment=ft.CrossAxisAlignment.START,
+        )
+        return cells, row, ft.Container(row, padding=_ROW_PADDING, border=_HEAD_RULE if head else _ROW_RULE)
 
-    def show_more() -> None:
-        add_rows()
-        grid.update()
-
-    add_rows()
-    if needed <= room + 1:
-        return grid
-    padded = ft.Container(grid, width=needed, padding=ft.Padding.only(bottom=10))
-    return ft.Row([padded], scroll=ft.ScrollMode.ALWAYS)
+    def _show_more(self) -> None:
+        self._limit += self._rows_at_once
+        self.show(self._block)
+        self.update()

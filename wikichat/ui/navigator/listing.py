@@ -1,0 +1,120 @@
+"""The same tree as a list, for keyboards and screen readers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from wikichat.controller.navigator import labels
+from wikichat.controller.navigator.navigator import Navigator
+from wikichat.controller.navigator.outline import Item, reading_order
+from wikichat.ui.navigator.cards import FAINT_LINE, Card, card_for, name_tag
+from wikichat.ui.theme import ACCENT, INK, QUIET, TINT
+from wikichat.ui.widgets import Region, identified, one_line, quiet
+
+if TYPE_CHECKING:
+    from wikichat.ui.shell import Shell
+
+INDENT = 18
+DEEPEST_INDENT = 6
+
+Row = tuple[Card, int, str, str]
+"""A card with its indent, its version and the name of its thread."""
+
+
+class ListingView:
+    def __init__(self, shell: Shell, navigator: Navigator, on_open: Callable[[Item], object]) -> None:
+        self._shell = shell
+        self._navigator = navigator
+        self._on_open = on_open
+        self._height = 48 if shell.compact else 40
+        self._items: dict[Row, Item] = {}
+        self._drawn: dict[Card, tuple[Row, ft.Container]] = {}
+        self._seen = 0.0, 0.0
+        """Where the list is scrolled to, and how much of it shows."""
+        self._list = ft.ListView(
+            item_extent=self._height,
+            scroll_interval=100,
+            on_scroll=self._scrolled,
+            on_size_change=self._resized,
+        )
+        self.control = Region(identified("branch-list", self._list), expand=True)
+        self._draw()
+
+    async def show(self) -> None:
+        before = self._selected_offset()
+        self._draw()
+        self.control.refresh()
+        if self._selected_offset() != before:
+            await self._reveal()
+
+    def _draw(self) -> None:
+        chat, names = self._navigator.chat, self._navigator.names
+        self._items, drawn = {}, {}
+        for item, indent in reading_order(self._navigator.items):
+            if item.nodes:
+                card = card_for(item, chat, self._navigator.selected)
+                facts = (labels.version(chat, card.node), names.get(card.node, "")) if card.role else ("", "")
+                row = (card, min(indent, DEEPEST_INDENT), *facts)
+                self._items[row] = item
+                # A row outlives a change of selection, so that it keeps the keyboard's focus.
+                key = card._replace(selected=False)
+                earlier, control = self._drawn.get(key, (row, None))
+                if control is None or earlier[1:] != row[1:]:
+                    control = self._row(*row)
+                control.bgcolor = TINT if card.selected else None
+                drawn[key] = row, control
+        self._drawn = drawn
+        self._list.controls = [control for _, control in drawn.values()]
+
+    def _row(self, card: Card, indent: int, version: str, name: str) -> ft.Container:
+        icon = {"user": ft.Icons.PERSON_OUTLINE, "assistant": ft.Icons.NOTES, "": ft.Icons.UNFOLD_MORE}[
+            card.role
+        ]
+        spoken = f"{card.spoken}{', on the current path' * card.on_path}"
+        weight = ft.FontWeight.W_600 if card.current else None
+        parts: list[ft.Control] = [
+            ft.Icon(
+                ft.Icons.PLACE if card.current else icon, size=16, color=ACCENT if card.on_path else QUIET
+            ),
+            one_line(
+                card.text,
+                14,
+                color=INK if card.on_path else QUIET,
+                weight=weight,
+                semantics_label=spoken,
+                expand=True,
+            ),
+        ]
+        if name:
+            parts.append(name_tag(name[:24]))
+        if version:
+            parts.append(quiet(version, 12, semantics_label=f"version {version.replace('/', ' of ')}"))
+        rail = ft.Border.only(left=ft.BorderSide(2, ACCENT) if card.on_path else ft.BorderSide(1, FAINT_LINE))
+        return ft.Container(
+            ft.Container(ft.Row(parts, spacing=8), border=rail, padding=ft.Padding.only(left=10)),
+            padding=ft.Padding.only(left=20 + indent * INDENT, right=16),
+            ink=True,
+            on_click=self._shell.on(self._tapped, card._replace(selected=False)),
+        )
+
+    def _tapped(self, key: Card) -> object:
+        return self._on_open(self._items[self._drawn[key][0]]) if key in self._drawn else None
+
+    def _selected_offset(self) -> float:
+        return next((at for at, row in enumerate(self._items) if row[0].selected), 0) * self._height
+
+    async def _reveal(self) -> None:
+        offset, (top, height) = self._selected_offset(), self._seen
+        if self.control.mounted and not top <= offset <= top + height - self._height:
+            furthest = len(self._items) * self._height - height
+            await self._list.scroll_to(offset=max(0, min(offset - height / 2, furthest)))
+
+    def _scrolled(self, event: ft.OnScrollEvent) -> None:
+        self._seen = event.pixels, event.viewport_dimension
+
+    async def _resized(self, event: ft.LayoutSizeChangeEvent[ft.LayoutControl]) -> None:
+        self._seen = self._seen[0], event.height
+        await self._shell.on(self._reveal)()
