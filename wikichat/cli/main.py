@@ -16,6 +16,9 @@ COMMANDS: dict[str, str] = {
     "export": "export:export",
     "import": "importing:import_history",
     "sources": "sources:sources",
+    "list": "chats:list_chats",
+    "show": "chats:show",
+    "search": "chats:search",
     # name: "module in wikichat.cli:function"
 }
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wikichat.model.errors import WikichatError
@@ -136,14 +136,32 @@ def patch(text: str, changes: Mapping[str, Value | None]) -> str:
     return head + body
 
 
-def _set(lines: list[str], key: str, value: Value | None, line_end: str) -> None:
+def copy_keys(source: str, target: str, keys: Collection[str]) -> str:
+    """The front matter `target`, with these keys added as `source` writes them, where that is valid YAML."""
+    if not keys:
+        return target
+    lines = source.removesuffix("\n").split("\n")
+    copied = [
+        line for key in sorted(keys) for start, end, _ in _find(lines, key)[-1:] for line in lines[start:end]
+    ]
+    *above, fence = (target or render({})).removesuffix("\n").split("\n")
+    head = "\n".join([*above, *copied, fence, ""])
+    return head if parse(head).fields else target
+
+
+def _indent(lines: list[str]) -> str:
     first = next((line for line in lines if ":" in line and not line.lstrip().startswith("#")), "")
-    indent = first[: len(first) - len(first.lstrip(" "))]
+    return first[: len(first) - len(first.lstrip(" "))]
+
+
+def _find(lines: list[str], key: str) -> list[tuple[int, int, str]]:
+    """The first line, the line after the last, and the spelling, of each entry with this key."""
+    indent = _indent(lines)
     name = re.compile(rf"""{indent}(["']?){re.escape(key)}\1[ \t]*:(?=\s|$)""", re.IGNORECASE)
-    found = [(number, match) for number, line in enumerate(lines) if (match := name.match(line))]
-    if not found and value is not None:
-        lines.insert(-1, f"{indent}{key}: {_written(value)}{line_end}")
-    for start, match in reversed(found):  # Of a repeated key only the last counts, so only it stays.
+    found = []
+    for start, match in enumerate(map(name.match, lines)):
+        if not match:
+            continue
         end = start + 1
         for number in range(start + 1, len(lines) - 1):
             line = lines[number].removeprefix(indent)
@@ -151,11 +169,20 @@ def _set(lines: list[str], key: str, value: Value | None, line_end: str) -> None
                 if not line.startswith((" ", "\t", "- ", "]", "}")):
                     break
                 end = number + 1
-        comment = _LINE_COMMENT.fullmatch(lines[start].rstrip("\r"), match.end())
-        if value is None or start != found[-1][0]:
-            del lines[start:end]
-        else:
-            lines[start:end] = [f"{match[0]} {_written(value)}{comment[1] if comment else ''}{line_end}"]
+        found.append((start, end, match[0]))
+    return found
+
+
+def _set(lines: list[str], key: str, value: Value | None, line_end: str) -> None:
+    found = _find(lines, key)
+    if value is not None and found:
+        start, end, name = found.pop()
+        comment = _LINE_COMMENT.fullmatch(lines[start].rstrip("\r"), len(name))
+        lines[start:end] = [f"{name} {_written(value)}{comment[1] if comment else ''}{line_end}"]
+    elif value is not None:
+        lines.insert(-1, f"{_indent(lines)}{key}: {_written(value)}{line_end}")
+    for start, end, _ in reversed(found):  # Of a repeated key only the last counts, so only it stays.
+        del lines[start:end]
 
 
 def _written(value: Value) -> str:

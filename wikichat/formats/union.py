@@ -1,0 +1,169 @@
+"""Making one tree out of several versions of its messages, without losing any text."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+
+import orjson
+
+from wikichat.model.tree import ID_ALPHABET, MessageNode, text_sum
+
+Tombstones = Mapping[str, tuple[str, ...]]
+Parents = Mapping[str, str | None]
+_Place = tuple[str, int]
+
+
+def derived_id(*parts: str | None, length: int = 8) -> str:
+    """An id that every device works out alike."""
+    digest = hashlib.sha256(repr(parts).encode(errors="backslashreplace")).digest()
+    return "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:length])
+
+
+def history(node: MessageNode) -> tuple[str, ...]:
+    return (*node.was, text_sum(node.text))
+
+
+def supersedes(node: MessageNode, other: MessageNode) -> bool:
+    """Whether `node` has the text of `other`, or is a later version of it."""
+    if node.text == other.text:
+        return True
+    ours, theirs = history(node), history(other)
+    return ours[-1] == theirs[-1] or ours[: len(theirs)] == theirs
+
+
+def is_deleted(node: MessageNode, deleted: Tombstones) -> bool:
+    return node.id in deleted and set(history(node)) <= set(deleted[node.id])
+
+
+def sibling_id(node: MessageNode) -> str:
+    """The id of a version that had to give up its own to another text."""
+    return derived_id(node.id, text_sum(node.text))
+
+
+def unite(
+    copies: Sequence[Iterable[MessageNode]], deleted: Tombstones, absent: Parents
+) -> tuple[dict[str, MessageNode], dict[str, tuple[str, ...]]]:
+    """The nodes of all copies, and the tombstones that still hold. The order of `copies` does not matter.
+
+    `absent` gives the parents of nodes that are known of but have no text anywhere.
+    """
+    versions: dict[str, list[MessageNode]] = {}
+    parents: dict[str, set[tuple[int, str]]] = {}
+    places: dict[str, _Place] = {}
+    for copy in copies:
+        depths: dict[str | None, int] = {None: 0}
+        last_sibling: dict[str | None, _Place] = {}
+        for node in copy:
+            versions.setdefault(node.id, []).append(node)
+            parents.setdefault(node.id, set()).add((depths.get(node.parent, 1), node.parent or ""))
+            if node.id not in depths:
+                depths[node.id] = depths.get(node.parent, 1) + 1
+                # Siblings go by time, yet never against an order that a copy has already shown.
+                at, rank = last_sibling.get(node.parent, ("", -1))
+                last_sibling[node.parent] = place = (node.at, 0) if node.at > at else (at, rank + 1)
+                places[node.id] = max(place, places.get(node.id, place))
+
+    nodes: dict[str, MessageNode] = {}
+    pending = deque(sorted(versions))
+    while pending:
+        node_id = pending.popleft()
+        keeper, *rivals = _distinct(versions[node_id], versions.keys(), deleted)
+        nodes[node_id] = keeper._replace(parent=max(parents[node_id])[1] or None)
+        for rival in rivals:
+            rival_id = sibling_id(rival)
+            versions.setdefault(rival_id, []).append(rival._replace(id=rival_id))
+            parents.setdefault(rival_id, set()).update(parents[node_id])
+            places.setdefault(rival_id, (places[node_id][0], places[node_id][1] + 1))
+            pending.append(rival_id)
+
+    doomed = {node_id for node_id, node in nodes.items() if is_deleted(node, deleted)}
+    # A copy that deleted a node moved or deleted its children, so a child that never left it is new.
+    for survivor in [node for node in nodes.values() if node.id not in doomed and len(parents[node.id]) == 1]:
+        while survivor.parent in doomed:
+            doomed.remove(survivor.parent)
+            survivor = nodes[survivor.parent]
+    in_order = sorted(nodes.keys() - doomed, key=lambda node_id: (places[node_id], node_id))
+    gone = {**absent, **{node_id: nodes[node_id].parent for node_id in doomed}}
+    tree = as_tree({node_id: nodes[node_id] for node_id in in_order}, gone)
+    return tree, {key: sums for key, sums in sorted(deleted.items()) if key not in tree}
+
+
+def _distinct(versions: list[MessageNode], ids: Iterable[str], deleted: Tombstones) -> list[MessageNode]:
+    """The versions that no other supersedes, led by the one that keeps the id."""
+    if all(version is versions[0] or version == versions[0] for version in versions):
+        return versions[:1]
+    distinct: dict[str, MessageNode] = {}
+    for version in sorted(versions, key=_rank, reverse=True):
+        past = history(version)
+        later = distinct.get(past[-1]) or next(
+            (n for n in distinct.values() if n.was[: len(past)] == past), None
+        )
+        if later is None:
+            distinct[past[-1]] = version
+            continue
+        distinct[text_sum(later.text)] = later._replace(
+            at=later.at or version.at,
+            model=later.model or version.model,
+            saved=tuple(dict.fromkeys((*later.saved, *version.saved))),
+            details={**version.details, **later.details},
+        )
+    alive = [node for node in distinct.values() if not is_deleted(node, deleted)] or [*distinct.values()][:1]
+    # A version that an earlier merge has already set aside stays there.
+    return sorted(alive, key=lambda node: sibling_id(node) in ids or sibling_id(node) in deleted)
+
+
+def _rank(node: MessageNode) -> tuple[object, ...]:
+    details = orjson.dumps(dict(node.details), option=orjson.OPT_SORT_KEYS)
+    version = len(node.was), node.was, node.text, node.status == "complete"
+    return (
+        *version,
+        len(node.saved),
+        len(details),
+        details,
+        node.saved,
+        node.status,
+        node.at,
+        node.model,
+        node.label,
+        node.role,
+    )
+
+
+def as_tree(nodes: dict[str, MessageNode], gone: Parents) -> dict[str, MessageNode]:
+    """Parents first, siblings as given. Orphans go to their nearest ancestor, and cycles are cut."""
+    seen: set[str | None] = {None}
+    for node in nodes.values():
+        if node.parent not in seen:
+            break
+        seen.add(node.id)
+    else:
+        return nodes
+
+    ancestors = dict(gone)
+    parents = {key: nearest(node.parent, nodes, ancestors) for key, node in nodes.items()}
+    reached_from: dict[str, str] = {}
+    for start in sorted(nodes):
+        at: str | None = start
+        while at is not None and at not in reached_from:
+            reached_from[at], at = start, parents[at]
+        if at is not None and reached_from[at] == start:
+            parents[at] = None
+    children: dict[str | None, list[str]] = {}
+    for key in reversed(nodes):
+        children.setdefault(parents[key], []).append(key)
+    tree, stack = {}, children.get(None, [])
+    while stack:
+        key = stack.pop()
+        tree[key] = nodes[key]._replace(parent=parents[key])
+        stack += children.get(key, ())
+    return tree
+
+
+def nearest(node_id: str | None, nodes: Mapping[str, MessageNode], gone: dict[str, str | None]) -> str | None:
+    """The node, or else its closest ancestor that still exists. Shortens the chains in `gone` as it goes."""
+    climbed = []
+    while node_id is not None and node_id not in nodes:
+        climbed.append(node_id)
+        node_id = gone.pop(node_id, None)
+    gone.update(dict.fromkeys(climbed, node_id))
+    return node_id

@@ -1,0 +1,311 @@
+"""The chats of one vault. Safe to use from any thread, and from several processes at once."""
+
+import contextlib
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+
+from wikichat.formats.chat_file import ChatFile, with_chat
+from wikichat.formats.chat_reader import UnavailableError
+from wikichat.formats.names import name_key
+from wikichat.formats.rescue import compare, with_answer, with_dropped
+from wikichat.model.chat import DEFAULT_FOLDERS, Chat, ChatEntry
+from wikichat.model.errors import NotFoundError, WikichatError
+from wikichat.model.notice import Notice
+from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
+from wikichat.model.search import SearchHit
+from wikichat.model.trash import TrashItem
+from wikichat.model.tree import MessageNode, new_id
+from wikichat.store.chat_files import MissingError, Opened, OvertakenError, folder_of, milliseconds, name_stem
+from wikichat.store.chat_folders import ChatFolders
+from wikichat.store.chat_scan import Scanner
+from wikichat.store.chat_search import Filters, search
+from wikichat.store.chat_shelf import Shelf, describe, tidy
+from wikichat.store.checkpoints import Checkpoints
+from wikichat.store.files import TEMPORARY, free_path, move_file, sync_folder, writing
+from wikichat.store.vault import Vault
+
+PATIENCE_SECONDS = 2.0
+"""How long a save waits for a file that another program has emptied or taken away."""
+RETRY_SECONDS = 0.05
+IMPORT_BATCH = 100
+RECREATED = "This chat’s file was deleted while an answer was being written, so it has been put back."
+
+
+class ChatStore:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._shelf = Shelf(vault, self._refill)
+        self._scanner = Scanner(self._shelf)
+        self._index, self._files, self._lock = self._shelf.index, self._shelf.files, self._shelf.lock
+        self._folders = ChatFolders(vault.chats)
+        self._moving = vault.device / "moving"
+
+    def ensure_folders(self) -> None:
+        """Make the inbox, and the other folders that every vault has."""
+        with writing("make the chats folder"):
+            for folder in DEFAULT_FOLDERS:
+                (self._vault.chats / self._folders.named(folder)).mkdir(parents=True, exist_ok=True)
+
+    def recover(self) -> None:
+        """Clear away what a crash left half written, and finish a move that it cut short."""
+        folders = [
+            self._shelf.saved.folder,
+            self._vault.chats,
+            *(self._vault.chats / f for f in self._folders.all()),
+        ]
+        litter = [file for folder in folders for file in folder.glob(TEMPORARY)]
+        if not litter and not self._moving.exists():
+            return
+        with (
+            contextlib.suppress(OSError, WikichatError),
+            self._lock,
+        ):  # No save is under way while we hold it.
+            for file in litter:
+                file.unlink(missing_ok=True)
+            chat_id = self._moving.read_text("utf-8")
+            self._moving.unlink()
+            self.move(chat_id, self.load(chat_id).folder)
+
+    def refresh(self, progress: Progress = no_progress) -> Refreshed:
+        """Index what has changed, and merge any conflict copies."""
+        return self._scanner.refresh(progress)
+
+    def close(self) -> None:
+        self._index.database.close()
+
+    def entries(
+        self, folder: str | None = None, pinned_only: bool = False, limit: int | None = None
+    ) -> list[ChatEntry]:
+        """Pinned first, then newest."""
+        return self._index.entries(folder, pinned_only, limit)
+
+    def folders(self) -> list[str]:
+        """The inbox first, the archive last, and the rest by name."""
+        return list(self.folder_counts())
+
+    def folder_counts(self) -> dict[str, int]:
+        counts = dict.fromkeys(self._folders.all(), 0) | self._index.folder_counts()
+        ends = {DEFAULT_FOLDERS[0]: -1, DEFAULT_FOLDERS[-1]: 1}
+        return dict(sorted(counts.items(), key=lambda item: (ends.get(item[0], 0), name_key(item[0]))))
+
+    def models(self) -> list[str]:
+        return self._index.models()
+
+    def chats_citing(self, pages: Iterable[str]) -> list[ChatEntry]:
+        return self._index.citing(pages)
+
+    def search(
+        self,
+        query: str,
+        *,
+        folder: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        model: str | None = None,
+        limit: int = 50,
+    ) -> list[SearchHit]:
+        """Best first. `since` and `until` are local days, and both are included."""
+        return search(self._index, query, Filters(folder, since, until, model), limit)
+
+    def problems(self) -> list[Problem]:
+        return self._scanner.problems + self._index.problems()
+
+    def load(self, chat_id: str) -> Chat:
+        return self._open(chat_id).chat
+
+    def path_of(self, chat_id: str) -> str:
+        return self._open(chat_id).path
+
+    def create(self, chat: Chat) -> Chat:
+        with self._lock:
+            path, chat = self._place(chat)
+            return self._shelf.save(path, ChatFile(chat)).chat
+
+    def create_many(self, chats: Iterable[Chat]) -> None:
+        remaining = iter(chats)
+        while batch := list(itertools.islice(remaining, IMPORT_BATCH)):
+            with self._lock:
+                made: list[Opened] = []
+                try:
+                    for chat in {chat.id: chat for chat in batch}.values():
+                        path, chat = self._place(tidy(chat, list(chat.nodes)))
+                        made.append(self._files.write(path, ChatFile(chat), flush_folder=False))
+                finally:
+                    for folder in {(self._vault.root / opened.path).parent for opened in made}:
+                        sync_folder(folder)
+                    self._index.put([describe(opened) for opened in made])
+
+    def update(self, chat_id: str, change: Callable[[Chat], Chat]) -> Chat:
+        """Apply `change` to the chat as its file now has it. It runs again if another program gets in between."""
+        return self._patiently(lambda: self._apply(self._open(chat_id, exact=True), change))
+
+    def save_answer(
+        self, known: Chat, answer: MessageNode, *, follow: bool = True, patient: bool = True
+    ) -> Chat:
+        """Save an answer, or more of one, whatever has happened to the file since it held `known`.
+
+        If this raises, the answer has been set aside, and `Checkpoints.recover` will save it.
+        That does so without being `patient`: it neither waits for the file nor sets anything aside.
+        """
+
+        def change(chat: Chat) -> Chat:
+            nodes = known.nodes
+            if answer.parent not in chat.nodes:
+                nodes = {node.id: node for node in self._shelf.saved.read(chat.id)} | dict(nodes)
+            return with_answer(chat, answer, nodes, follow)
+
+        try:
+            with contextlib.suppress(NotFoundError):
+                return self._patiently(
+                    lambda: self._apply(self._open(known.id, exact=True), change), PATIENCE_SECONDS * patient
+                )
+            with self._lock:
+                return self._save_deleted(known, change)
+        except WikichatError:
+            with contextlib.suppress(OSError):
+                if patient:
+                    Checkpoints(self._vault).set_aside(known, answer)
+            raise
+
+    def move(self, chat_id: str, folder: str) -> Chat:
+        def attempt() -> Chat:
+            opened, destination = self._open(chat_id, exact=True), self._folders.named(folder)
+            path = opened.path
+            with writing(f"move “{opened.chat.title}”"):
+                self._moving.write_text(chat_id, "utf-8")
+                if destination != opened.chat.folder:
+                    target = free_path(self._vault.chats / destination / path.rpartition("/")[2])
+                    move_file(self._vault.root / path, target)
+                    self._shelf.own_writes[path], path = None, self._vault.relative(target)
+                moved = self._files.open(path, chat_id)
+                if moved.chat.read_only or (
+                    path == opened.path and moved.file.stated.get("folder") == destination
+                ):
+                    self._index.put([describe(moved, len(self._shelf.dropped(moved.chat)))])
+                else:
+                    unmoved = replace(moved.file, chat=replace(moved.chat, folder=""))
+                    moved = self._shelf.save(path, with_chat(unmoved, moved.chat, milliseconds()), moved)
+                self._moving.unlink()
+            return moved.chat
+
+        return self._patiently(attempt)
+
+    def delete(self, chat_id: str) -> TrashItem:
+        """Move the file to the trash, with any messages that were waiting to be restored."""
+        with self._lock:
+            with contextlib.suppress(WikichatError):  # A file that cannot be read or written can still go.
+                self._apply(self._open(chat_id, exact=True), self._restored)
+            row = self._index.of_chat(chat_id)
+            if row is None or not os.path.lexists(self._vault.root / row.path):
+                raise _no_such_chat(chat_id)
+            item = self._shelf.trash.put(self._vault.root / row.path, row.title, chat_id)
+            self._shelf.saved.forget(chat_id)
+            self._shelf.unlist(row.path)
+        return item
+
+    def restore(self, item: TrashItem) -> None:
+        with self._lock:
+            self._scanner.index_file(self._shelf.trash.restore(item))
+
+    def notices(self) -> list[Notice]:
+        return self._index.notices()
+
+    def notice(self, chat_id: str) -> Notice | None:
+        return next((notice for notice in self.notices() if notice.chat == chat_id), None)
+
+    def dismiss(self, chat_id: str) -> None:
+        """Clear a notice's news. Dropped messages stay on offer."""
+        self._index.set_news(chat_id, "")
+
+    def dropped(self, chat_id: str) -> list[MessageNode]:
+        """The messages that this device saved, and that have left the file without being deleted."""
+        with self._lock:
+            return self._shelf.dropped(self.load(chat_id))
+
+    def restore_dropped(self, chat_id: str) -> Chat:
+        return self.update(chat_id, self._restored)
+
+    def discard_dropped(self, chat_id: str) -> None:
+        with self._lock, writing("discard the messages"):
+            opened = self._open(chat_id, exact=True)
+            self._shelf.saved.replace(chat_id, compare(opened.chat, self._shelf.saved.read(chat_id))[0])
+            opened.dropped = None
+            self._index.put([describe(opened)])
+
+    def _restored(self, chat: Chat) -> Chat:
+        dropped = self._shelf.dropped(chat)
+        return with_dropped(chat, dropped) if dropped else chat
+
+    def _refill(self) -> None:
+        self._scanner.catch_up(self._index.stamps())
+
+    def _open(self, chat_id: str, *, exact: bool = False) -> Opened:
+        for searched in (False, True):
+            if row := self._index.of_chat(chat_id):
+                try:
+                    opened = self._files.open(row.path, chat_id, exact=exact)
+                    if opened.declared in (row.declared, chat_id):
+                        return opened
+                except UnavailableError as error:
+                    raise UnavailableError(
+                        f"{row.path} is not available. {error.message}", error.next_step
+                    ) from error
+                except MissingError:
+                    if searched:
+                        raise
+            if not searched:
+                self._scanner.find(chat_id)
+        raise _no_such_chat(chat_id)
+
+    def _patiently(self, attempt: Callable[[], Chat], seconds: float | None = None) -> Chat:
+        deadline = time.monotonic() + (PATIENCE_SECONDS if seconds is None else seconds)
+        while True:
+            try:
+                with self._lock:
+                    return attempt()
+            except (UnavailableError, MissingError, OvertakenError):
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(RETRY_SECONDS)
+
+    def _apply(self, opened: Opened, change: Callable[[Chat], Chat]) -> Chat:
+        chat = change(opened.chat)
+        if chat is opened.chat:
+            return chat
+        if (chat.id, chat.folder) != (opened.chat.id, opened.chat.folder):
+            chat = replace(chat, id=opened.chat.id, folder=opened.chat.folder)
+        return self._shelf.save(opened.path, with_chat(opened.file, chat, milliseconds()), opened).chat
+
+    def _save_deleted(self, known: Chat, change: Callable[[Chat], Chat]) -> Chat:
+        """A chat in the trash stays there, answer and all. One that is simply gone comes back."""
+        trash = self._shelf.trash
+        if item := next((item for item in trash.items() if item.chat == known.id), None):
+            opened = self._files.read(self._vault.relative(trash.file_of(item)), known.id)
+            chat = replace(change(opened.chat), folder=known.folder)
+            return self._files.write(opened.path, replace(opened.file, chat=chat), opened).chat
+        if row := self._index.of_chat(known.id):
+            self._shelf.unlist(row.path)
+        path, chat = (row.path, known) if row and not self._shelf.is_taken(row.path) else self._place(known)
+        chat = replace(change(chat), folder=folder_of(path))
+        return self._shelf.save(path, ChatFile(chat), news=RECREATED).chat
+
+    def _place(self, chat: Chat) -> tuple[str, Chat]:
+        """A free path for a new chat, and the chat with its folder spelled as on disk."""
+        if (row := self._index.of_chat(chat.id)) and (self._vault.root / row.path).exists():
+            raise WikichatError(f"There is already a chat with the id {chat.id}, at {row.path}.")
+        folder = self._folders.named(chat.folder)
+        stem = f"chats/{folder}/{name_stem(chat)}"
+        # A random ending cuts short a run of like names, such as an import's hundred chats called "New chat".
+        endings = ["", *(f"-{number}" for number in range(2, 10))]
+        paths = (
+            f"{stem}{ending}.md" for ending in itertools.chain(endings, iter(lambda: f"-{new_id(6)}", None))
+        )
+        return next(path for path in paths if not self._shelf.is_taken(path)), replace(chat, folder=folder)
+
+
+def _no_such_chat(chat_id: str) -> NotFoundError:
+    return NotFoundError(f"There is no chat with the id {chat_id}.", "It may have been deleted.")

@@ -1,0 +1,73 @@
+"""This device's own copy of the messages that it has saved, kept in case sync or an editor drops them."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import orjson
+
+from wikichat.formats.rescue import compare
+from wikichat.formats.tree_block import read_record, write_record
+from wikichat.formats.union import derived_id
+from wikichat.model.chat import Chat
+from wikichat.model.tree import MessageNode
+from wikichat.store.files import write_atomically
+from wikichat.store.vault import Vault
+
+
+class SavedMessages:
+    """A file of records for each chat, so that saving a message appends a line. Callers hold the chats' lock."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.folder = vault.device / "saved"
+
+    def has(self, chat_id: str) -> bool:
+        return self._file(chat_id).exists()
+
+    def read(self, chat_id: str) -> list[MessageNode]:
+        versions = {}
+        with contextlib.suppress(FileNotFoundError), open(self._file(chat_id), "rb") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):  # Torn by a crash.
+                    node = read_record(orjson.loads(line))[0]
+                    versions[node.id, node.text] = node
+        return list(versions.values())
+
+    def append(self, chat_id: str, nodes: Iterable[MessageNode]) -> None:
+        if data := _lines(nodes):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with open(
+                self._file(chat_id), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)
+            ) as file:
+                file.write(data)
+
+    def replace(self, chat_id: str, nodes: Iterable[MessageNode], *, durable: bool = True) -> None:
+        if data := _lines(nodes):
+            write_atomically(self._file(chat_id), data, mode=0o600, durable=durable)
+        else:
+            self.forget(chat_id)
+
+    def forget(self, chat_id: str) -> None:
+        self._file(chat_id).unlink(missing_ok=True)
+
+    def reconcile(self, chat: Chat) -> list[MessageNode]:
+        """Forget what was edited or deleted on purpose, and return what was dropped."""
+        saved = self.read(chat.id)
+        present, dropped = compare(chat, saved)
+        if len(present) + len(dropped) < len(saved):
+            self.replace(chat.id, present + dropped)
+        return dropped
+
+    def others(self, chat_ids: Iterable[str]) -> list[Path]:
+        """The copies that belong to none of these chats."""
+        files = set(self.folder.glob("*.jsonl"))
+        return list(files.difference(map(self._file, chat_ids))) if files else []
+
+    def _file(self, chat_id: str) -> Path:
+        return self.folder / f"{derived_id(chat_id, length=20)}.jsonl"
+
+
+def _lines(nodes: Iterable[MessageNode]) -> bytes:
+    # The line break leads, so that a torn line cannot spoil the next one.
+    return b"".join(b"\n" + write_record(node) for node in nodes)
