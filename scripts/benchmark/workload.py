@@ -10,6 +10,7 @@ from functools import cached_property
 from wikichat.model import clock
 from wikichat.model.chat import DEFAULT_FOLDERS, MAIN_THREAD, Chat
 from wikichat.model.tree import ID_ALPHABET, MessageNode, Role, Thread
+from wikichat.store.chats import ChatStore
 from wikichat.store.vault import Vault
 
 SCALES = {"tiny": 0.01, "1": 1.0, "10": 10.0}
@@ -43,6 +44,11 @@ class Workload:
     """The commonest English noun, which is in about a third of the answers."""
     rare_word = "quillwort"
     """In one message of every 200th chat."""
+
+    @property
+    def chat_count(self) -> int:
+        """Without the long chat."""
+        return round(CHATS * self.scale)
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -105,7 +111,7 @@ class Workload:
     def chats(self) -> Iterator[Chat]:
         """Every chat, the long one first. They name no model, so a send goes to the default one."""
         yield self.long_chat
-        yield from map(self.chat, range(round(CHATS * self.scale)))
+        yield from map(self.chat, range(self.chat_count))
 
     def pages(self) -> Iterator[tuple[str, str]]:
         """Each page's path in the vault, and its text."""
@@ -129,8 +135,6 @@ class Workload:
 
     def write_chats(self, vault: Vault) -> None:
         """Through the product's own store, which also indexes them in the vault's device folder."""
-        from wikichat.store.chats import ChatStore
-
         store = ChatStore(vault)
         store.ensure_folders()
         chats = self.chats()

@@ -4,6 +4,7 @@ Ids derive from the source's own, so that every import of a conversation, on any
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +19,8 @@ from wikichat.model.tree import ID_ALPHABET, NO_DETAILS, MessageNode, Role, Stat
 
 MAX_TITLE = 1_000
 ARCHIVED_TAG = "archived"
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Step(NamedTuple):
@@ -85,7 +88,7 @@ def to_chat(conversation: Conversation) -> Chat | None:
     tags = [_line(tag).replace(" ", "-") for tag in conversation.tags]
     return Chat(
         derived_id(conversation.source, key, length=12),
-        _line(conversation.title) or default_title(first.text),
+        _line(conversation.title) or default_title(_line(first.text)),
         clock.stamp(created),
         updated,
         folder=slugify(conversation.source),
@@ -155,4 +158,4 @@ def _message(steps: Sequence[Step], parent: str | None, at: datetime) -> Message
 
 
 def _line(text: str) -> str:
-    return " ".join(normalise(text[:MAX_TITLE]).split())
+    return " ".join(_CONTROL.sub(" ", normalise(text[:MAX_TITLE])).split())

@@ -14,7 +14,6 @@ from wikichat.model.chat import Chat
 from wikichat.model.errors import WikichatError
 from wikichat.model.importing import Skipped
 from wikichat.model.progress import Problem, Progress, no_progress
-from wikichat.model.tree import normalise
 
 STRANGERS_ALLOWED = 100
 """A file with this many records before its first conversation is about something else."""
@@ -127,4 +126,5 @@ def _base_name(name: str) -> str:
 
 
 def _shown(name: str) -> str:
-    return " ".join(normalise(name[:200]).split())
+    """A name for a report: short, on one line, and unable to send commands to a terminal."""
+    return "".join(filter(str.isprintable, " ".join(name[:200].split())))
