@@ -78,7 +78,7 @@ def test_an_answer_survives_ctrl_c_and_a_kill(space, scripted, name):
 
     with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=listen_for_ctrl_c) as process:
         assert process.stdout.read(7) == b"One two"
-        while name == "SIGKILL" and not any(space.vault.device.glob("checkpoints/*.json")):
+        while name == "SIGKILL" and not any(space.vault.device.glob("checkpoints/*.jsonl")):
             time.sleep(0.05)
         process.send_signal(getattr(signal, name))
         assert process.wait(30) != 0

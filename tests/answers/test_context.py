@@ -192,7 +192,6 @@ async def test_a_summary_is_dropped_when_a_message_above_it_changes(space, serve
 
 async def test_a_failed_summary_is_owned_up_to(space, server):
     server.reply("", fault="error")
-    server.fail(500, times=0)
     reply = await ask(space, "Next", long_chat(space, 60))
     assert reply.node.text == "An answer."
     receipt = receipt_of(reply.node)

@@ -167,7 +167,8 @@ async def test_a_part_that_overflows_is_read_in_halves(space, scripted):
     scripted.fail(400, "prompt is too long")
     scripted.default = lambda request: Script(FINDINGS)
     assert len(paths(await propose(space))) == 4
-    assert "granite walls" in "".join(request.prompt for request in scripted.chats[1:])
+    parts = [request.prompt.rpartition('">\n')[2].removesuffix("</source>") for request in scripted.chats[1:]]
+    assert len(parts) > 1 and "".join(parts).split() == ARTICLE.split()
 
 
 async def test_the_model_chooses_no_path_and_causes_no_fetch(space, scripted):

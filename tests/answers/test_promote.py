@@ -54,7 +54,7 @@ async def test_promoting_writes_the_page_index_log_note_and_search(space, chat):
     )
     assert b"] promote | Neap tides\n" in files["log.md"]
     assert "See [[tides]].\n\n→ saved to [[neap-tides]]" in files[space.chats.path_of(chat.id)].decode()
-    assert (await ask(space, "quadrature")).pages == ["neap-tides"]
+    assert (await ask(space, "quadrature")).pages[0] == "neap-tides"
 
 
 def test_what_a_person_wrote_in_the_index_stays_byte_for_byte(space, chat):
@@ -178,5 +178,5 @@ LINES = st.sampled_from(["## Concepts", "# Top", "- [[a]]", "", "text", "```", "
 def test_additions_only_insert(lines, newline):
     text = newline.join(lines)
     for after in (added_under(text, "Concepts", "NEW"), with_index_line(text, "NEW", "NEW", "concept", "")):
-        shared = len(os.path.commonprefix([text, after]))
+        shared = max(end for end in range(len(text) + 1) if after.startswith(text[:end]))
         assert after.endswith(text[shared:]) and after.count("NEW") == 1

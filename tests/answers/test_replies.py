@@ -85,9 +85,13 @@ async def test_a_failure_keeps_partial_text_and_never_enters_history(space, scri
     assert "GPU on fire" in str(reply.error)
     assert space.chats.load(reply.chat.id).path[-1].status == "interrupted"
     scripted.fail(401, "Bad key")
-    assert (await ask(space, "two", reply.chat)).error.kind == "key"
+    assert (await ask(space, "second", reply.chat)).error.kind == "key"
     await ask(space, "three", reply.chat)
-    assert scripted.chats[-1].turns == [("user", "one"), ("assistant", "Half an"), ("user", "two\n\nthree")]
+    assert scripted.chats[-1].turns == [
+        ("user", "one"),
+        ("assistant", "Half an"),
+        ("user", "second\n\nthree"),
+    ]
 
 
 async def test_retry_makes_a_sibling_and_continue_grows_the_same_node(space, scripted):
@@ -132,7 +136,7 @@ async def test_checkpoints_are_made_even_while_the_server_is_silent(space, scrip
     monkeypatch.setattr(answer, "CHECKPOINT_SECONDS", 0.01)
 
     def on_device():
-        return any(b"One two" in file.read_bytes() for file in space.vault.device.glob("checkpoints/*.json"))
+        return any(b"One two" in file.read_bytes() for file in space.vault.device.glob("checkpoints/*.jsonl"))
 
     _, task, script = await held_reply(space, scripted)
     await until(on_device)

@@ -47,7 +47,7 @@ def _statement(pages: PageStore, node: MessageNode) -> Statement:
 
     def sent(source: Source) -> SentPage:
         path = pages.resolve(source.path) or pages.resolve(stem_of(source.path))
-        title = records[path].facts.title if path in records else stem_of(source.path)
+        title = records[path].facts.title if path and path in records else stem_of(source.path)
         return SentPage(
             title, path, list(source.places), bool(path) and path in cited.values(), source.partial
         )

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from wikichat.llm.provider import Delta, Finish
 from wikichat.model.chat import Chat
-from wikichat.model.editing import add_message, replace_message
+from wikichat.model.editing import add_message
 from wikichat.model.errors import WikichatError
 from wikichat.model.receipt import Phase, Receipt, reasoning_of, with_receipt
 from wikichat.model.tree import MessageNode, Status, get_path_to_root, normalise, with_text
@@ -152,48 +152,33 @@ class Reply:
         while not (await asyncio.wait([writing], timeout=CHECKPOINT_SECONDS))[0]:
             if self.stored and self.begun and len(self._text) > kept:
                 kept = len(self._text)
-                await asyncio.to_thread(self._checkpoint_unless_ended)
-
-    def _checkpoint_unless_ended(self) -> None:
-        with self._disk:
-            if not self._ended:
-                self._checkpoint()
+                await asyncio.to_thread(self._checkpoint)
 
     def _checkpoint(self) -> None:
         # A full disk must not end the answer. Saving it will say what is wrong.
-        with contextlib.suppress(OSError, WikichatError):
-            self._checkpoints.save(self.chat.id, self.node)
+        with self._disk, contextlib.suppress(OSError, WikichatError):
+            if not self._ended:
+                self._checkpoints.save(self.chat.id, self.node)
 
     def _save(self) -> None:
         with self._disk:
             self._ended = True
             if not self.begun:
                 return
+            if not self.stored:
+                self.chat = add_message(self.chat, self.node)
+                return
             try:
-                self.update(self._with_answer)
+                self.chat = self._chats.save_answer(self.chat, self.node, follow=self.follow)
             except (WikichatError, OSError) as error:
-                self._checkpoint()
                 self.unsaved = True
                 cause = error.message if isinstance(error, WikichatError) else f"{error.strerror or error}."
                 self.error = WikichatError(
-                    f"The answer could not be saved: {cause}",
-                    "Copy its text, or put that right and try again.",
+                    f"The answer could not be saved. {cause}", "Copy it, or try again."
                 )
-                return
-            if self.unsaved:
-                self.unsaved, self.error = False, None
-            if self.stored:
+            else:
+                if self.unsaved:
+                    self.unsaved, self.error = False, None
+            # Where the disk is full, the last checkpoint may be the only copy.
+            if not self.unsaved:
                 self._checkpoints.clear(self._start.id)
-
-    def _with_answer(self, chat: Chat) -> Chat:
-        node = self.node
-        if known := chat.nodes.get(node.id):
-            # From the file's own version, which may have been corrected or saved as a page meanwhile.
-            text = node.text if known.text == node.text else continued(known.text, "".join(self._text))
-            details = {**known.details, **node.details}
-            return replace_message(
-                chat, with_text(known, text)._replace(status=node.status, model=node.model, details=details)
-            )
-        # If the question was removed meanwhile, the answer goes under what is left of its path.
-        parent = next((earlier.id for earlier in reversed(self.path) if earlier.id in chat.nodes), None)
-        return add_message(chat, node._replace(parent=parent), follow=self.follow)

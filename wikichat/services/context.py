@@ -68,7 +68,7 @@ def pages_text(passages: Sequence[Passage]) -> str:
     for (slug, title), group in groupby(passages, lambda passage: (passage.slug, passage.title)):
         pieces, heading = [], ""
         for passage in group:
-            if passage.heading not in ("", heading, title) and not passage.text.startswith("#"):
+            if passage.heading not in ("", heading, title) and f"# {passage.heading}" not in passage.text:
                 pieces.append(f"## {passage.heading}")
             heading = passage.heading
             pieces.append(passage.text.strip("\n"))

@@ -1,9 +1,11 @@
 """Answering with no model: the wiki's own best passages, labelled as such."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
+from wikichat.formats.page_edits import closed
 from wikichat.formats.wikilinks import format_link
 from wikichat.model.page import Passage
 
@@ -19,9 +21,15 @@ NOTHING_FOUND = (
 )
 
 _FENCE = re.compile(r"[ \t]*(```+|~~~+)")
-_HEADING = re.compile(r"#{1,6} .*")
+_HEADING = re.compile(r"#{1,6} +(.*)")
 # Word starts stand in for stems, and pairs of characters for words in scripts that have no spaces.
 _TERMS = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7af]{2}))|\b(\w{3,5})")
+
+
+class Block(NamedTuple):
+    passage_line: int
+    heading: str
+    text: str
 
 
 def quoted_answer(question: str, passages: Sequence[Passage]) -> str:
@@ -41,34 +49,34 @@ def _terms(text: str) -> set[str]:
 
 def _quote(page: list[Passage], wanted: set[str]) -> str:
     """The page's paragraph that says most about the question, and as much after it as is quick to read."""
-    blocks = [(passage, block) for passage in page for block in _blocks(passage.text)]
+    blocks = [block for passage in page for block in _blocks(passage)]
     source = f"**{format_link(page[0].slug)}**"
     if not blocks:
         return source
-    found = [wanted & _terms(f"{passage.heading} {block}") for passage, block in blocks]
+    found = [wanted & _terms(f"{block.heading} {block.text}") for block in blocks]
     rarity = {term: 1 / sum(term in terms for terms in found) for term in set().union(*found)}
     best = max(range(len(blocks)), key=lambda at: sum(rarity[term] for term in sorted(found[at])))
-    passage, text = blocks[best]
-    for following, block in blocks[best + 1 :]:
-        if following is not passage or len(text) + len(block) > QUOTE_LENGTH:
+    line, heading, text = blocks[best]
+    for block in blocks[best + 1 :]:
+        if (block.passage_line, block.heading) != (line, heading) or len(text + block.text) > QUOTE_LENGTH:
             break
-        text += f"\n\n{block}"
-    if passage.heading not in ("", passage.title):
-        source += f" › {passage.heading}"
-    return f"{source}\n\n" + "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+        text += f"\n\n{block.text}"
+    if heading not in ("", page[0].title):
+        source += f" › {heading}"
+    return f"{source}\n\n" + "\n".join(f"> {line}".rstrip() for line in closed(text).split("\n"))
 
 
-def _blocks(text: str) -> list[str]:
-    """Paragraphs, lists, tables and whole pieces of code, without headings."""
-    blocks: list[list[str]] = [[]]
-    fence = ""
-    for line in text.split("\n"):
-        if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
-        if fence or mark or (line.strip() and not _HEADING.fullmatch(line)):
-            blocks[-1].append(line)
-        else:
-            blocks.append([])
-    if fence:
-        blocks[-1].append(fence)
-    return ["\n".join(block) for block in blocks if block]
+def _blocks(passage: Passage) -> Iterator[Block]:
+    """Paragraphs, lists, tables and whole pieces of code."""
+    heading = "" if f"# {passage.heading}" in passage.text else passage.heading
+    lines: list[str] = []
+    in_code = False
+    for line in [*passage.text.split("\n"), None]:
+        in_code ^= bool(line and _FENCE.match(line))
+        opening = _HEADING.fullmatch(line or "")
+        if line is not None and (in_code or (line.strip() and not opening)):
+            lines.append(line)
+            continue
+        if lines:
+            yield Block(passage.line, heading, "\n".join(lines))
+        lines, heading = [], opening[1] if opening else heading

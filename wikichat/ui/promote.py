@@ -46,7 +46,14 @@ class PromoteDialog:
         cls(shell, job, await job.suggestion())._show()
 
     def _show(self) -> None:
-        fields = [self._title, self._slug, self._notice, self._types, self._tags, self._private]
+        fields: list[ft.Control] = [
+            self._title,
+            self._slug,
+            self._notice,
+            self._types,
+            self._tags,
+            self._private,
+        ]
         form = ft.Column(fields, tight=True, spacing=16, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
         self._shell.popups.dialog(
             "Create a wiki page from this answer?" if not self._shell.compact else "Save as wiki page",

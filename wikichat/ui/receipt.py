@@ -55,7 +55,7 @@ class ReceiptScreen(Screen):
         if statement.figures:
             parts.append(_label("Usage"))
         for name, value in statement.figures:
-            row = [quiet(name, 14, width=120), ft.Text(value, size=14, expand=True)]
+            row: list[ft.Control] = [quiet(name, 14, width=120), ft.Text(value, size=14, expand=True)]
             parts.append(_inset(ft.Row(row, vertical_alignment=ft.CrossAxisAlignment.START)))
         return parts
 

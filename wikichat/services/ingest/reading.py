@@ -129,7 +129,7 @@ class Reading:
             )
         except ValueError as fault:
             raise WikichatError(
-                f"The model's reply about part {number + 1} of {len(self._parts)} could not be used: {fault}.",
+                f"The model's reply to part {number + 1} of {len(self._parts)} could not be used: {fault}.",
                 "No page was changed. Try again, or choose a more capable model.",
             ) from None
 
