@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from wikichat.formats.page import as_typed
 from wikichat.model.diff import Diff, DiffLine
 
 CONTEXT = 2
@@ -30,7 +31,7 @@ def diff_texts(before: str, after: str) -> Diff:
 
 
 def _lines(text: str) -> list[str]:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = as_typed(text)
     return text.removesuffix("\n").split("\n") if text else []
 
 

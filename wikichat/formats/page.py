@@ -1,8 +1,10 @@
 """Reading a markdown note as Obsidian would: any front matter or none, and tags wherever they stand."""
 
 import re
+from collections import Counter
 
 from wikichat.formats import front_matter
+from wikichat.formats.conflicts import without_conflict_suffix
 from wikichat.formats.front_matter import as_list, as_tags, as_text
 from wikichat.formats.prose import BLANK, prose_of
 from wikichat.formats.wikilinks import replace_links
@@ -13,17 +15,16 @@ SUMMARY_LENGTH = 120
 _PUBLIC = ("false", "no", "n", "off", "0", "", "~", "null")
 _PRIVATE_KEY = re.compile(r"""^["']?private["']?[ \t]*:[ \t]*["']?([^\s"']*)""", re.MULTILINE | re.IGNORECASE)
 _PRIVATE_LINE = re.compile(
-    r"""^\W{0,9}private\W{0,3}[:=]\W{0,9}(?:true|yes)\W*$""", re.MULTILINE | re.IGNORECASE
+    r"""^[^\w\n]{0,9}private\W{0,3}[:=]\W{0,9}(?:true|yes)(?:[^\w\n]*$|[ \t]+#)""",
+    re.MULTILINE | re.IGNORECASE,
 )
 _TAG = re.compile(r"""#(?<!\S#)([^\s\0!"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~，。；：！？、（）“”‘’…—]+)""")
 _TEXT_LINE = re.compile(
     r"^[ \t]*+(?:>[ \t]*+)*+(?![#|<!%\0]|\[!|[-=*_]{3})(?:[-*+] (?:\[.\] )?)?(.*\w.*)", re.MULTILINE
 )
 _COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_SURELY_A_COPY = re.compile(r"20\d\d-?[01]\d-?[0-3]\d|conflicted copy", re.IGNORECASE)
 _WEB_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
-_CONFLICT_COPY = re.compile(
-    r"\.sync-conflict-\d{8}|\([^()/]*conflicted copy[^()/]*\)|\(conflict[ _]\d", re.IGNORECASE
-)
 
 
 def stem_of(path: str) -> str:
@@ -32,7 +33,8 @@ def stem_of(path: str) -> str:
 
 
 def is_conflict_copy(path: str) -> bool:
-    return bool(_CONFLICT_COPY.search(path))
+    """A page has no id to confirm it by, so the word alone, as in "Git (merge conflicts)", is not enough."""
+    return without_conflict_suffix(path) != path and bool(_SURELY_A_COPY.search(path))
 
 
 def is_bookkeeping(path: str) -> bool:
@@ -40,18 +42,35 @@ def is_bookkeeping(path: str) -> bool:
     return path.lower().removeprefix("wiki/") in ("index.md", "log.md")
 
 
+def as_typed(text: str) -> str:
+    """With LF line ends and no byte order mark."""
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def as_saved(typed: str, original: str) -> str:
+    """`typed` with the byte order mark and line ends of the file that it was edited from."""
+    mark = "\ufeff" if original.startswith("\ufeff") else ""
+    if "\r" not in original:
+        return mark + typed
+    parts = re.split(r"(\r\n?|\n)", original.removeprefix(mark))
+    endings = dict(zip(parts[::2], parts[1::2], strict=False))
+    usual = Counter(parts[1::2]).most_common(1)[0][0]
+    *lines, last = as_typed(typed).split("\n")
+    return mark + "".join(line + endings.get(line, usual) for line in lines) + last
+
+
 def parse_page(text: str, path: str, slug: str = "") -> Page:
-    clean = text.removeprefix("\ufeff")
-    if "\r" in clean:
-        clean = clean.replace("\r\n", "\n").replace("\r", "\n")
-    fields, head, body, error = front_matter.parse(clean)
-    tags = [*as_tags(fields.get("tags")), *as_tags(fields.get("tag")), *inline_tags(body)]
+    fields, head, body, error = front_matter.parse(as_typed(text))
+    tags: dict[str, str] = {}
+    for tag in (*as_tags(fields.get("tags")), *as_tags(fields.get("tag")), *inline_tags(body)):
+        tags.setdefault(tag.casefold(), tag)
     return Page(
         path=path,
         slug=slug or stem_of(path),
         title=" ".join(as_text(fields.get("title")).split()) or stem_of(path),
         type=as_text(fields.get("type")).lower(),
-        tags=tuple({tag.casefold(): tag for tag in reversed(tags)}.values())[::-1],
+        tags=tuple(tags.values()),
         aliases=as_list(fields.get("aliases")) + as_list(fields.get("alias")),
         private=_is_private(fields.get("private", ""), head, body, error),
         body=body,

@@ -21,6 +21,7 @@ _UNSPACED = (
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
 _WORD = re.compile(r"[^\W_]+")
+_PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u2000-\u206f\u3001\u3002]+")
 _QUERY_PART = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
@@ -86,7 +87,7 @@ def _fold_character(character: str) -> str:
 def _highlighter(query: str) -> re.Pattern[str]:
     patterns = []
     for part in query_parts(query):
-        for word in _WORD.findall(fold(unicodedata.normalize("NFKC", part))):
+        for word in filter(None, _PUNCTUATION.split(fold(unicodedata.normalize("NFKC", part)))):
             stem = re.escape(_ENDING.sub("", word))
             # Looking behind after the literal lets the regex engine skip ahead to it.
             patterns.append(re.escape(word) if is_unspaced(word) else rf"{stem}(?<![a-z0-9]{stem})[a-z]*")

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -31,6 +32,13 @@ DAY = 3.0
 
 LINKED_SHARE = 0.15
 LINKING_PAGES = 3
+REFERRING_BACK = 1.5
+
+_REFERS_BACK = re.compile(
+    r"\b(?:its?|they|them|their|that|this|these|those|he|she|his|her|him|ones?|there)\b"
+    r"|^(?:and|what about|how about|then|so|no)\b",
+    re.IGNORECASE,
+)
 
 
 class Ranking(NamedTuple):
@@ -58,11 +66,12 @@ def rank(
     asked = relevance.question(" ".join((question, *(str(first) for first, last in days if first == last))))
     whole = relevance.pages(asked)
     scores, query = dict(whole), list(asked)
+    leaning = REFERRING_BACK if _REFERS_BACK.search(question) else 1
     # Each turn is searched by itself: joined to the question, an old topic would drown a new one.
     for weight, text, terms in _turns(history):
         topic = relevance.topic(text, terms)
         if found := relevance.pages(topic):
-            scale = weight * unit / max(found.values())
+            scale = leaning * weight * unit / max(found.values())
             query += [(scale, evidence) for _, evidence in topic]
             for page, score in found.items():
                 scores[page] = scores.get(page, 0) + scale * score

@@ -80,8 +80,12 @@ class Relevance:
                 together = _following(known[one].positions, known[two].positions, gap)
                 weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one) and gap == 1 else PAIR_WEIGHT
                 query.append((weight, self._evidence(together)))
-        unknown = [term for term, evidence in known.items() if not evidence.positions]
-        query += [(GUESS_WEIGHT, self._evidence(self._near(term))) for term in unknown[:MAX_GUESSES]]
+        words_only = [term for term in known if 4 <= len(term) <= 40 and term.isalpha()]
+        unknown = [term for term in words_only if not known[term].positions][:MAX_GUESSES]
+        for term in words_only:
+            guesses = self._other_forms(term) or (self._slips(term) if term in unknown else [])
+            if found := [at for positions in self._index.positions(guesses).values() for at in positions]:
+                query.append((GUESS_WEIGHT, self._evidence(found)))
         self._questions = {text: query}
         return query
 
@@ -136,15 +140,19 @@ class Relevance:
         worth = {t: (1 + math.log(n)) * _idf(rows[t], self._row_count) for t, n in counts.items() if rows[t]}
         return heapq.nlargest(most, worth, worth.__getitem__)
 
-    def _near(self, term: str) -> list[int]:
-        """Where the wiki has a word that this one may be a slip for, or another form of."""
-        if not 4 <= len(term) <= 40 or not term.isalpha():
+    def _other_forms(self, term: str) -> list[str]:
+        """The index stems only English. In other alphabets, words that differ in their endings stand in."""
+        if term.isascii():
             return []
+        others = self._index.terms_starting(term[: max(4, len(term) - 2)], 30)
+        return [other for other in others if other != term and len(other) <= len(term) + 3]
+
+    def _slips(self, term: str) -> list[str]:
+        """The words of the wiki that this one may be a misspelling of."""
         letters = set(term)
         others = self._index.terms_starting(term[:2], 2000)
         alike = [other for other in others if len(letters.symmetric_difference(other)) < 4]
-        guesses = difflib.get_close_matches(term, alike, 3, 0.8)
-        return [position for found in self._index.positions(guesses).values() for position in found]
+        return difflib.get_close_matches(term, alike, 3, 0.8)
 
     def _evidence(self, positions: Sequence[int]) -> Evidence:
         rows = [position >> ROW_BITS for position in positions]

@@ -3,23 +3,35 @@
 import os
 import stat
 from pathlib import Path
+from typing import NamedTuple
 
 from wikichat.formats.page import parse_page, stem_of
 from wikichat.formats.page_facts import Facts, describe
 from wikichat.model.errors import NotFoundError, WikichatError
-from wikichat.store.files import Stamp, stamp_of, walk_markdown
+from wikichat.model.progress import Problem
+from wikichat.store.files import Stamp, is_inside, stamp_of, walk_markdown
 from wikichat.store.page_index import Change
 
 MAX_PAGE_BYTES = 10_000_000
+_CHECK_ACCESS = "Check its permissions, and that it has been downloaded to this device."
 UNREAD: Stamp = (0, -1)
 """Matches no file, so that the next rescan tries again."""
 
 
-def scan(root: Path) -> tuple[dict[str, Stamp], frozenset[str]]:
-    """The pages, and the other files that a link may name."""
-    others = set()
+class Scan(NamedTuple):
+    pages: dict[str, Stamp]
+    attachments: frozenset[str]
+    """The other files that a link may name."""
+    problems: list[Problem]
+
+
+def scan(root: Path) -> Scan:
+    others, problems = set(), []
 
     def skip(path: str) -> bool:
+        if not path.isascii() and (shown := path.encode(errors="replace").decode()) != path:
+            problems.append(Problem(shown, "Its name is not valid Unicode.", "Rename it."))
+            return True
         if path[-3:].lower() != ".md":
             if "." in path.rpartition("/")[2]:
                 others.add(path)
@@ -29,17 +41,12 @@ def scan(root: Path) -> tuple[dict[str, Stamp], frozenset[str]]:
             return True
         return False
 
-    return dict(walk_markdown(root, skip=skip)), frozenset(others)
+    def unreadable(folder: str, error: OSError) -> None:
+        problems.append(
+            Problem(folder or ".", f"This folder cannot be read: {error.strerror}.", _CHECK_ACCESS)
+        )
 
-
-def is_inside(path: str) -> bool:
-    """Whether a path stays in the vault and out of its hidden folders."""
-    parts = path.replace("\\", "/").split("/")
-    return (
-        "\0" not in path
-        and all(part and part[0] != "." for part in parts)
-        and not os.path.splitdrive(path)[0]
-    )
+    return Scan(dict(walk_markdown(root, skip=skip, unreadable=unreadable)), frozenset(others), problems)
 
 
 def is_page(path: str) -> bool:
@@ -65,8 +72,7 @@ def read_bytes(root: Path, path: str, limit: int) -> bytes:
     except (FileNotFoundError, NotADirectoryError):
         raise NotFoundError(f"There is no file at {path}.", "It may have been moved or deleted.") from None
     except OSError as error:
-        step = "Check its permissions, and that it has been downloaded to this device."
-        raise WikichatError(f"{path} is not available: {error.strerror}.", step) from error
+        raise WikichatError(f"{path} is not available: {error.strerror}.", _CHECK_ACCESS) from error
 
 
 def read_text(root: Path, path: str) -> str:
@@ -84,13 +90,10 @@ def check_size(path: str, size: int, limit: int = MAX_PAGE_BYTES) -> None:
 
 def change_for(root: Path, path: str, stamp: Stamp) -> Change:
     """What to index for a file. One that cannot be read is still listed, with the reason."""
-    shown = path.encode(errors="replace").decode()
     try:
-        if shown != path:
-            raise WikichatError(f"The name of {shown} is not valid Unicode.", "Rename it.")
         text = read_text(root, path)
     except WikichatError as error:
         passing = isinstance(error.__cause__, OSError)
-        facts = Facts(stem_of(shown), problem=(error.message, error.next_step))
+        facts = Facts(stem_of(path), problem=(error.message, error.next_step))
         return Change(path, UNREAD if passing else stamp, False, facts, ())
     return Change(path, stamp, True, *describe(parse_page(text, path)))

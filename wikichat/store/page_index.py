@@ -4,7 +4,6 @@ A row of the full-text table is numbered `page id << ROW_BITS | n`, where row 0 
 row n its nth passage. A word's position is `row << ROW_BITS | offset`.
 """
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -25,7 +24,7 @@ MANY_ROWS = 50
 SCHEMA = f"""
 -- facts 2
 CREATE TABLE pages (
-    id INTEGER PRIMARY KEY, path BLOB UNIQUE, mtime INTEGER, size INTEGER, readable INTEGER, facts BLOB
+    id INTEGER PRIMARY KEY, path TEXT UNIQUE, mtime INTEGER, size INTEGER, readable INTEGER, facts BLOB
 );
 CREATE TABLE generation (token BLOB);
 INSERT INTO generation VALUES (randomblob(8));
@@ -70,7 +69,7 @@ class PageIndex:
             loaded, generation = self._loaded, _generation(connection)
             if generation != loaded[0]:
                 rows = connection.execute("SELECT * FROM pages")
-                loaded = self._loaded = generation, {os.fsdecode(row[1]): _record(*row) for row in rows}
+                loaded = self._loaded = generation, {row[1]: _record(*row) for row in rows}
             return loaded[1]
 
         return self._database.read(load)
@@ -83,15 +82,12 @@ class PageIndex:
             new: dict[int, str] = {}
             for path in removed:
                 records.pop(path, None)
-                gone = connection.execute(
-                    "DELETE FROM pages WHERE path = ? RETURNING id", (os.fsencode(path),)
-                )
+                gone = connection.execute("DELETE FROM pages WHERE path = ? RETURNING id", (path,))
                 old |= _rows_of(connection, gone.get)
             for path, stamp, readable, facts, rows in changes:
-                key = os.fsencode(path)
-                page_id = connection.execute("SELECT id FROM pages WHERE path = ?", (key,)).get
+                page_id = connection.execute("SELECT id FROM pages WHERE path = ?", (path,)).get
                 old |= _rows_of(connection, page_id)
-                values = (page_id, key, *stamp, readable, orjson.dumps(tuple(facts)))
+                values = (page_id, path, *stamp, readable, orjson.dumps(tuple(facts)))
                 connection.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", values)
                 records[path] = record = Record(connection.last_insert_rowid(), stamp, readable, facts)
                 new |= enumerate(rows, record.id << ROW_BITS)
@@ -154,7 +150,7 @@ def _generation(connection: apsw.Connection) -> bytes:
     return token
 
 
-def _record(page_id: int, path: bytes, mtime: int, size: int, readable: int, facts: bytes) -> Record:
+def _record(page_id: int, path: str, mtime: int, size: int, readable: int, facts: bytes) -> Record:
     values = [tuple(value) if type(value) is list else value for value in orjson.loads(facts)]
     return Record(page_id, (mtime, size), bool(readable), Facts._make(values))
 

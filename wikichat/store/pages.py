@@ -9,11 +9,13 @@ from wikichat.formats.page import is_conflict_copy, parse_page
 from wikichat.model.errors import WikichatError
 from wikichat.model.page import Health, Page, PageEntry, PageHit, PageVersion
 from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
+from wikichat.model.trash import TrashItem
 from wikichat.store import page_files, page_history, page_search
 from wikichat.store.exclusions import Exclusions, read_exclusions, write_excluded_folders
-from wikichat.store.files import Stamp, write_atomically
+from wikichat.store.files import Stamp, is_inside, write_atomically, writing
 from wikichat.store.locks import locked
 from wikichat.store.page_index import PageIndex
+from wikichat.store.trash import Trash
 from wikichat.store.vault import Vault
 from wikichat.store.wiki import Wiki
 
@@ -30,13 +32,14 @@ class PageStore:
         self.index = PageIndex(vault.device / "pages.sqlite", self.refresh)
         self._wiki: Wiki | None = None
         self._attachments: frozenset[str] = frozenset()
+        self._unreachable: list[Problem] = []
         self._reported: dict[str, Stamp] | None = None
         self._refreshing = threading.RLock()
 
     def refresh(self, progress: Progress = no_progress) -> Refreshed:
         """Index what changed. Also reports what another process has indexed since the last call."""
         with self._refreshing:
-            stamps, attachments = page_files.scan(self.vault.root)
+            stamps, attachments, self._unreachable = page_files.scan(self.vault.root)
             indexed = {path: record.stamp for path, record in self.index.records().items()}
             before = indexed if self._reported is None else self._reported
             self._attachments = attachments
@@ -82,9 +85,9 @@ class PageStore:
         return wiki
 
     def problems(self) -> list[Problem]:
-        records = sorted(self.wiki().records.items())
+        records = self.wiki().records.items()
         found = [Problem(path, *record.facts.problem) for path, record in records if record.facts.problem]
-        return [*self.exclusions().problems, *found]
+        return sorted([*self.exclusions().problems, *self._unreachable, *found])
 
     def resolve(self, target: str, from_path: str = "") -> str | None:
         """The file that a link means: a page, an attachment, or a chat named by its whole path."""
@@ -94,7 +97,7 @@ class PageStore:
         if found := (self._wiki or self.wiki()).resolve(target, from_path):
             return found
         chat = target.lstrip("./").removesuffix(".md") + ".md"
-        is_chat = chat.startswith("chats/") and page_files.is_inside(chat)
+        is_chat = chat.startswith("chats/") and is_inside(chat)
         return chat if is_chat and page_files.stamp_at(self.vault.root, chat) else None
 
     def slug_of(self, path: str) -> str:
@@ -137,7 +140,7 @@ class PageStore:
         """Whether a model may see this file as it is this instant. In any doubt, it may not."""
         root, excluded = self.vault.root, excluded or self.exclusions()
         stamp = page_files.stamp_at(root, path)
-        if not stamp or not page_files.is_inside(path) or excluded.cover(path) or is_conflict_copy(path):
+        if not stamp or not is_inside(path) or excluded.cover(path) or is_conflict_copy(path):
             return False
         if excluded.patterns and (root / path).is_symlink():
             real = (root / path).resolve()
@@ -168,6 +171,17 @@ class PageStore:
                 self.keep_version(path, current)
             write_atomically(file.resolve(), data)
 
+    def delete(self, path: str) -> TrashItem:
+        with self._changing(path) as file:
+            record = self.wiki().records.get(path)
+            return Trash(self.vault).put(file, record.facts.title if record else "")
+
+    def restore(self, item: TrashItem) -> str:
+        """Bring a page back from the trash. Gives its path, which is a new one if the old is taken."""
+        path = Trash(self.vault).restore(item)
+        self.reindex([path])
+        return path
+
     def keep_version(self, path: str, text: str) -> None:
         """Add a text to a page's history, for a caller that replaces the file itself."""
         page_history.keep_version(self.vault, _inside(path), text)
@@ -179,25 +193,18 @@ class PageStore:
     def version_text(self, version: PageVersion) -> str:
         return page_files.read_text(self.vault.root, version.file)
 
-    def restore_version(self, version: PageVersion, *, expected: str | None) -> None:
-        self.write(version.path, self.version_text(version), expected=expected)
-
     @contextmanager
     def _changing(self, path: str) -> Iterator[Path]:
         if not page_files.is_page(path):
             raise WikichatError(
                 f"{path} is not a place for a page.", "Use a .md name outside chats/ and raw/."
             )
-        with locked(self.vault.device / "pages.lock"):
-            try:
-                yield self.vault.root / path
-            except OSError as error:
-                step = "Check that the folder can be written to and the disk has room."
-                raise WikichatError(f"{path} could not be changed: {error.strerror}.", step) from error
+        with writing(f"change {path}"), locked(self.vault.device / "pages.lock"):
+            yield self.vault.root / path
         self.reindex([path])
 
 
 def _inside(path: str) -> str:
-    if not page_files.is_inside(path):
+    if not is_inside(path):
         raise WikichatError(f"{path} is not in the wiki.")
     return path

@@ -198,7 +198,7 @@ class Command(NamedTuple):
 
 
 COMMANDS = (
-    Command("New chat", ft.Icons.EDIT_SQUARE, "/new", new_chat),
+    Command("New chat", ft.Icons.ADD, "/new", new_chat),
     Command("Ask once", ft.Icons.BOLT, "/ask", partial(new_chat, once=True), is_tool=True),
     Command("Search chats", ft.Icons.SEARCH, "/search", open_search),
     Command("Browse the wiki", ft.Icons.MENU_BOOK_OUTLINED, "/wiki", open_wiki),

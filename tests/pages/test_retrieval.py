@@ -1,0 +1,160 @@
+import json
+from datetime import date, timedelta
+
+import pytest
+from click.testing import CliRunner
+
+from scripts.benchmark import retrieval
+from wikichat.cli.main import main
+from wikichat.model.tree import new_message
+
+FILLER = {
+    f"filler/{n}.md": f"Notes on what we did about the plan, number {n}, and why it can fail."
+    for n in range(30)
+}
+LONG = "\n\n".join(f"## Part {n}\n\n" + f"Ordinary sentence {n} goes on. " * 30 for n in range(40))
+
+
+def slugs(retriever, question, *turns, **options):
+    history = [new_message(None, ("user", "assistant")[n % 2], text) for n, text in enumerate(turns)]
+    passages = retriever.find(question, history, **{"budget": 20_000, **options})
+    return list(dict.fromkeys(passage.slug for passage in passages))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "question"),
+    [
+        ("Kubernetes upgrade.md", "Drain first.", "what is the plan for the kubernetes upgrade"),
+        ("a.md", "---\naliases: [k8s]\n---\nDrain first.", "notes about k8s"),
+        ("a.md", "---\nauthor: Le Guin\n---\nA book.", "what did I read by Le Guin"),
+        ("a.md", "Pasta. #food/italian", "what is the plan in #food"),
+        ("The Who.md", "A band.", "the who"),
+        ("a.md", "Keep the sourdough warm.", "notes on sourdogh"),
+        ("a.md", "Crème brûlée", "creme brulee"),
+        ("a.md", "Мы долго обсуждали переезд.", "что я писал о переезде"),
+        ("a.md", "猫的名字是小白。", "我的猫叫什么"),
+        ("a.md", "서울에서 회의를 했다", "서울 회의"),
+        ("Daily/2025-03-03.md", "Dentist.", "what did we do on 3 March 2025?"),
+        ("2025/03/03.md", "Dentist.", "what did we do in March 2025?"),
+        ("a.md", "---\ndate: 2025-03-03\n---\nDentist.", "what did we do on March 3rd, 2025?"),
+        (f"{date.today() - timedelta(1)}.md", "Dentist.", "what did we do yesterday?"),
+    ],
+)
+def test_the_right_page_comes_first(wiki, path, text, question):
+    retriever = wiki({**FILLER, "Daily/2025-04-03.md": "What we did.", path: text})
+    assert retriever.find(question, budget=5000)[0].path == path
+
+
+def test_a_wiki_of_one_page_finds_it_and_an_empty_one_nothing(wiki):
+    assert slugs(wiki({}), "rye") == []
+    retriever = wiki({"a.md": "rye"})
+    assert (slugs(retriever, "rye"), slugs(retriever, "wheat"), slugs(retriever, '"*( ')) == (["a"], [], [])
+
+
+def test_a_linked_page_comes_with_the_page_that_matches(wiki):
+    assert slugs(wiki({"Apollo.md": "Led by [[Lead]].", "Lead.md": "Phone 555.", "x.md": "y"}), "apollo") == [
+        "Apollo",
+        "Lead",
+    ]
+
+
+def test_a_follow_up_keeps_the_topic_and_a_new_question_leaves_it(wiki):
+    retriever = wiki(
+        {**FILLER, "rye.md": "Rye starter ferments quickly.", "tax.md": "Income tax is due in April."}
+    )
+    turns = "How does a rye starter ferment?", "It ferments quickly."
+    assert slugs(retriever, "Why did that fail?", *turns)[0] == "rye"
+    assert slugs(retriever, "When is income tax due?", *turns, earlier_pages=["rye.md"])[0] == "tax"
+
+
+def test_the_last_answers_pages_keep_a_place_among_better_matches(wiki):
+    retriever = wiki(
+        {**FILLER, **{f"z{n}.md": "zebra quagga okapi" for n in range(9)}, "rye.md": "Unrelated."}
+    )
+    found = slugs(retriever, "zebra quagga okapi", earlier_pages=["rye.md", "gone.md"])
+    assert (len(found), found[-1]) == (8, "rye")
+
+
+def test_named_pages_are_always_sent(wiki):
+    retriever = wiki({**FILLER, "a.md": LONG, "b.md": "", "c.md": "---\ntitle: Sea\n---\nSalt."})
+    assert slugs(retriever, "the plan in [[a]], [[B|this]] and [[Sea]]", limit=1, budget=300) == [
+        "a",
+        "b",
+        "c",
+    ]
+
+
+def test_a_named_section_is_what_is_sent(wiki):
+    assert [passage.heading for passage in wiki({"a.md": LONG}).find("[[a#Part 31]]", budget=1000)] == [
+        "Part 31"
+    ]
+
+
+def test_a_long_page_gives_the_passage_that_matters_with_its_place(wiki):
+    body = LONG.replace("## Part 25\n\n", "## Part 25\n\nThe vault code is 4417. ")
+    [passage] = wiki({"a.md": f"---\ntitle: A\n---\n{body}"}).find("vault code?", budget=20_000)
+    assert "4417" in passage.text
+    assert (passage.heading, body.split("\n")[passage.line - 1], passage.partial) == (
+        "Part 25",
+        "## Part 25",
+        True,
+    )
+
+
+@pytest.mark.parametrize("budget", [0, 1, 250, 999, 4000, 30_000])
+def test_the_budget_holds(wiki, budget):
+    retriever = wiki({**FILLER, "a.md": LONG, "b.md": "ordinary plan ![[a]] " * 20})
+    assert (
+        sum(len(passage.text) for passage in retriever.find("[[a]] ordinary plan", budget=budget)) <= budget
+    )
+    assert len(retriever.catalogue(budget, "plan")) <= budget
+
+
+def test_an_embed_is_sent_with_its_page(wiki):
+    retriever = wiki({"a.md": "Zebra: ![[b#Two]] ![[a]]", "b.md": "# One\nfirst\n# Two\nsecond"})
+    text = retriever.find("zebra", limit=1, budget=5000)[0].text
+    assert "second" in text
+    assert "first" not in text
+
+
+def test_chats_trash_bookkeeping_and_conflict_copies_are_not_facts(wiki):
+    others = ["chats/inbox/a.md", ".llm-wiki/trash/wiki/a.md", "raw/a.md", "index.md", "wiki/log.md"]
+    retriever = wiki(dict.fromkeys([*others, "a.sync-conflict-20260102-153000-ABCDEFG.md", "a.md"], "zebra"))
+    assert slugs(retriever, "zebra [[chats/inbox/a]] [[a.sync-conflict-20260102-153000-ABCDEFG]]") == ["a"]
+
+
+def test_the_catalogue_keeps_what_a_person_wrote_and_is_stable(wiki):
+    retriever = wiki(
+        {"index.md": "Start here.\n- [[a]]: my words", "a.md": "Apple.", "b.md": "Banana. More."}
+    )
+    expected = "Start here.\n- [[a]]: my words\n\n## Pages\n- [[b]]: Banana."
+    assert retriever.catalogue(500, "apple") == retriever.catalogue(500, "banana") == expected
+    assert retriever.catalogue_fits(500)
+
+
+def test_a_catalogue_that_cannot_fit_lists_the_relevant_pages(wiki):
+    retriever = wiki({**FILLER, "zoo.md": "zebra"})
+    assert not retriever.catalogue_fits(150)
+    assert retriever.catalogue(150, "zebra").startswith("- [[zoo]]")
+
+
+def test_the_sources_command(put, vault):
+    put({"rye.md": "Rye starter.", "tax.md": "Income tax."})
+
+    def run(*arguments, lines=None):
+        return CliRunner().invoke(main, ["--vault", str(vault.root), "sources", *arguments], input=lines)
+
+    assert json.loads(run("rye starter tax", "--json", "--limit", "1").stdout) == ["rye"]
+    lines = (
+        '\ufeff{"question": "tax"}\r\n\n{"question": "why?", "history": [{"role": "user", "content": "rye"}]}'
+    )
+    assert run("-", lines=lines).stdout == '["tax"]\n["rye"]\n'
+    refused = run("-", lines='{"question": 3}')
+    assert (refused.exit_code, "Line 1" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("name", "goal"), [("covidqa", 0.94), ("mtrag", 0.88), ("xquad-zh", 0.99)])
+def test_recall_on_public_sets(outside_data, tmp_path, name, goal):
+    folder = outside_data(f"retrieval/{name}")
+    method = retrieval.wikichat(retrieval.read_lines(folder / "pages.jsonl"), tmp_path)
+    assert retrieval.measure(method, retrieval.read_lines(folder / "questions.jsonl"))[0] >= goal

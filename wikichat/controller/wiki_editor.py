@@ -1,0 +1,142 @@
+"""Editing a page. What is typed is kept as a draft until it is saved, and no outside edit is overwritten."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+
+from wikichat.controller.app import App
+from wikichat.formats.diff import diff_texts
+from wikichat.formats.names import checked_name, slugify
+from wikichat.formats.page import as_saved, as_typed, parse_page, stem_of
+from wikichat.formats.page_edits import new_page
+from wikichat.model import clock
+from wikichat.model.blocks import Block
+from wikichat.model.diff import Diff
+from wikichat.model.errors import NotFoundError, WikichatError
+from wikichat.store.page_files import is_page
+from wikichat.store.pages import PageChangedError
+
+DRAFTS = "page-drafts"
+
+
+def drafted_pages(app: App) -> list[str]:
+    """The paths of the pages with changes that were never saved."""
+    paths: list[str] = json.loads(app.recall(DRAFTS) or "[]")
+    return paths
+
+
+class PageEditor:
+    def __init__(self, app: App, path: str, base: str | None, text: str) -> None:
+        self._app = app
+        self._pages = app.workspace.pages
+        self.path = path
+        self.name = stem_of(path)
+        self.text = text
+        self._base = base
+        """The file as it was when editing began. None if there was none."""
+        self._theirs: str | None = None
+        self.conflict: Diff | None = None
+        """Set when the file has changed elsewhere: what saving anyway would do to it."""
+
+    @classmethod
+    async def open(cls, app: App, path: str, start: str | None = None) -> PageEditor:
+        """With any draft that was left. `start` is the text for a page that does not exist yet."""
+        if draft := app.recall(f"{DRAFTS}:{path}"):
+            return cls(app, path, *json.loads(draft))
+        try:
+            base = (await asyncio.to_thread(app.workspace.pages.read, path)).text
+        except NotFoundError:
+            if start is None:
+                raise
+            return cls(app, path, None, start)
+        return cls(app, path, base, as_typed(base))
+
+    @classmethod
+    async def new(cls, app: App, title: str, folder: str = "") -> PageEditor:
+        """Pages in `wiki/` are named by slug, and others as Obsidian names them."""
+        title, folder = " ".join(title.split()), folder or "wiki"
+        if not title:
+            raise WikichatError("The page has no title.", "Type one.")
+        name = slugify(title) if folder.partition("/")[0] == "wiki" else checked_name(title)
+        return await cls._starting(app, f"{folder}/{name}.md", title)
+
+    @classmethod
+    async def for_link(cls, app: App, target: str) -> PageEditor:
+        """A page named exactly as a broken link names it, so that the link then works."""
+        parts = [checked_name(part) for part in target.removesuffix(".md").split("/") if part.strip(".")]
+        path = "/".join(parts if len(parts) > 1 else ["wiki", *parts]) + ".md"
+        return await cls._starting(app, path, stem_of(path))
+
+    @classmethod
+    async def _starting(cls, app: App, path: str, title: str) -> PageEditor:
+        if not is_page(path):
+            raise WikichatError(f"{path} is not a place for a page.", "Choose another name.")
+        if taken := await asyncio.to_thread(app.workspace.pages.resolve, f"/{path}"):
+            raise WikichatError(f"There is already a page at {taken}.", "Choose another title.")
+        today = clock.now().astimezone().date().isoformat()
+        head = new_page(title, stem_of(path), "concept", today, (), (), {})
+        return await cls.open(app, path, f"{head}\n# {title}\n\n")
+
+    @property
+    def is_new(self) -> bool:
+        return self._base is None
+
+    @property
+    def changed(self) -> bool:
+        return self.is_new or self.text != as_typed(self._base or "")
+
+    def typed(self, text: str) -> None:
+        self.text = text
+        self._keep_draft(self.changed)
+
+    async def preview(self) -> tuple[list[Block], str]:
+        """The blocks, and what is wrong with the front matter, if anything."""
+
+        def render(text: str) -> tuple[list[Block], str]:
+            page = parse_page(text, self.path)
+            return self._app.renderer.blocks(page.body, self.path), page.problem
+
+        return await asyncio.to_thread(render, self.text)
+
+    async def save(self) -> bool:
+        """False if the file changed elsewhere: see `conflict`."""
+        typed, base = self.text, self._base
+        if self.changed:
+            self._keep_draft(True)
+            text = as_saved(typed, base or "")
+            try:
+                await asyncio.to_thread(self._pages.write, self.path, text, expected=base)
+            except PageChangedError:
+                await self._find_conflict()
+                return False
+            self._base, self.conflict = text, None
+            self._app.pages_changed.emit()
+        self.typed(self.text)  # More may have been typed meanwhile.
+        return True
+
+    async def keep_mine(self) -> bool:
+        """Save over the other version, which goes into the page's history."""
+        self._base = self._theirs
+        return await self.save()
+
+    async def discard(self) -> None:
+        """Leave the file as it is. The draft goes into the page's history, in case it is wanted after all."""
+        if self.path in drafted_pages(self._app):
+            await asyncio.to_thread(
+                self._pages.keep_version, self.path, as_saved(self.text, self._base or "")
+            )
+        self._keep_draft(False)
+        self._app.pages_changed.emit()
+
+    async def _find_conflict(self) -> None:
+        try:
+            self._theirs = (await asyncio.to_thread(self._pages.read, self.path)).text
+        except NotFoundError:
+            self._theirs = None
+        self.conflict = await asyncio.to_thread(diff_texts, self._theirs or "", self.text)
+
+    def _keep_draft(self, keep: bool) -> None:
+        paths = [path for path in drafted_pages(self._app) if path != self.path] + [self.path] * keep
+        self._app.remember(f"{DRAFTS}:{self.path}", json.dumps([self._base, self.text]) if keep else "")
+        self._app.remember(DRAFTS, json.dumps(paths) if paths else "")

@@ -1,0 +1,1 @@
+"""The wiki's screens: browse, read, edit, history and health."""
