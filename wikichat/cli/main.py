@@ -18,6 +18,7 @@ COMMANDS: dict[str, str] = {
     "sources": "sources:sources",
     "list": "chats:list_chats",
     "show": "chats:show",
+    "doctor": "doctor:doctor",
     "search": "chats:search",
     # name: "module in wikichat.cli:function"
 }

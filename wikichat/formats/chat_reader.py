@@ -45,9 +45,9 @@ def id_from_name(name: str) -> str:
 def read_chat(
     data: bytes,
     origin: Origin = Origin(),  # noqa: B008 (immutable)
-    known: Callable[[str], Sequence[MessageNode]] = lambda chat_id: (),
+    known: Callable[[], Sequence[MessageNode]] = tuple,
 ) -> ChatFile:
-    """`known` gives the messages that this device saved for a chat id. It is asked only if the seal is wrong."""
+    """`known` gives the messages that this device saved, and is asked only if the seal is wrong."""
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
@@ -61,9 +61,7 @@ def read_chat(
     return replace(reduce(merge, (_read(side, origin, known, trusted=False) for side in sides)), merged=True)
 
 
-def _read(
-    text: str, origin: Origin, known: Callable[[str], Sequence[MessageNode]], trusted: bool
-) -> ChatFile:
+def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]], trusted: bool) -> ChatFile:
     fields, head, rest, error = front_matter.parse(text)
     if error:
         fields = {key: value.strip("\"' \r") for key, value in _ID_OR_TITLE.findall(head)}
@@ -80,7 +78,7 @@ def _read(
     stated = _stated(fields)
     chat_id = as_text(fields.get("id")) or origin.id or id_from_name(origin.name)
     sealed = tree.sealed and trusted
-    bound = bind_sealed(body.blocks, tree) if sealed else bind_unsealed(body.blocks, tree, known(chat_id))
+    bound = bind_sealed(body.blocks, tree) if sealed else bind_unsealed(body.blocks, tree, known())
     threads, active = _threads(tree, bound)
 
     created, updated = str(stated.get("created", "")), str(stated.get("updated", ""))

@@ -4,10 +4,12 @@ import re
 
 MAX_NESTING = 3
 
+# Syncthing's; Dropbox's and Obsidian Sync's, in the user's language; ownCloud's.
 _COPY_SUFFIX = re.compile(
-    r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"  # Syncthing
-    r"| \([^()]*(?:conflict|konflikt|conflit|конфликт|競合|冲突|衝突|충돌)[^()]*\)(?: \(\d+\))?"  # Dropbox, Obsidian
-    r"|_conflict-\d{8}-\d{6}",  # ownCloud
+    r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
+    r"| \((?=[^()]*(?:conflict|konflikt|conflit|конфликт|競合|冲突|衝突|충돌))"
+    r"[^()]*\d{4}[^()]*(?:\(\d+\))?\)"
+    r"|_conflict-\d{8}-\d{6}",
     re.IGNORECASE,
 )
 _MARKER = re.compile(r"(<{7}|>{7})(?: .*)?|(={7})|(\|{7}) [^|]+")

@@ -55,7 +55,7 @@ def parse(text: str) -> FrontMatter:
 
 def _load(source: str) -> Any:
     import yaml
-    from frontmatter import YAMLHandler
+    from frontmatter.default_handlers import YAMLHandler
 
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     if len(source) > MAX_CHARACTERS:
@@ -79,7 +79,7 @@ def _check_limits(events: Any) -> None:
     unclosed: list[tuple[str, int]] = []
     values = 0
     for event in events:
-        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        values += sizes.get(event.anchor or "", 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             unclosed.append((event.anchor or "", values))
         elif isinstance(event, yaml.CollectionEndEvent):

@@ -16,7 +16,8 @@ from wikichat.formats.union import derived_id
 from wikichat.model.errors import WikichatError
 from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
 from wikichat.store.chat_files import MissingError, Opened, folder_of
-from wikichat.store.chat_index import Indexed, Row
+from wikichat.store.chat_index import Row
+from wikichat.store.chat_indexing import Indexed
 from wikichat.store.chat_shelf import MERGED, Shelf, describe
 from wikichat.store.files import Stamp, walk_markdown
 

@@ -13,7 +13,8 @@ from wikichat.model.chat import UNTITLED, Chat
 from wikichat.model.errors import WikichatError
 from wikichat.model.tree import MessageNode, normalise
 from wikichat.store.chat_files import READ_ONLY_STEP, ChatFiles, Opened
-from wikichat.store.chat_index import ChatIndex, Indexed
+from wikichat.store.chat_index import ChatIndex
+from wikichat.store.chat_indexing import Indexed
 from wikichat.store.files import Stamp
 from wikichat.store.locks import ReentrantLock
 from wikichat.store.saved_messages import SavedMessages

@@ -74,6 +74,10 @@ class ChatStore:
         """Index what has changed, and merge any conflict copies."""
         return self._scanner.refresh(progress)
 
+    def check_index(self) -> bool:
+        """Whether it was sound. If not, it has been rebuilt."""
+        return self._index.database.check()
+
     def close(self) -> None:
         self._index.database.close()
 
@@ -140,7 +144,7 @@ class ChatStore:
                     self._index.put([describe(opened) for opened in made])
 
     def update(self, chat_id: str, change: Callable[[Chat], Chat]) -> Chat:
-        """Apply `change` to the chat as its file now has it. It runs again if another program gets in between."""
+        """Apply `change` to the chat as its file now has it: again, if another program gets in between."""
         return self._patiently(lambda: self._apply(self._open(chat_id, exact=True), change))
 
     def save_answer(
@@ -166,7 +170,7 @@ class ChatStore:
             with self._lock:
                 return self._save_deleted(known, change)
         except WikichatError:
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, WikichatError):
                 if patient:
                     Checkpoints(self._vault).set_aside(known, answer)
             raise

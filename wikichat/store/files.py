@@ -153,6 +153,7 @@ def walk_markdown(
     prefix: str = "",
     skip: Callable[[str], bool] = lambda path: False,
     unreadable: Callable[[str, OSError], None] = lambda path, error: None,
+    entering: Callable[[str], None] = lambda directory: None,
 ) -> Iterator[tuple[str, Stamp]]:
     """Each markdown file below `folder`, as `prefix` plus its POSIX path, outside dot-folders."""
     pending = [(os.fspath(folder), prefix)]
@@ -162,6 +163,7 @@ def walk_markdown(
         if (real := os.path.realpath(directory)) in seen:
             continue
         seen.add(real)
+        entering(directory)
         try:
             with os.scandir(directory) as listing:
                 entries = list(listing)

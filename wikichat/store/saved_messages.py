@@ -17,7 +17,7 @@ from wikichat.store.vault import Vault
 
 
 class SavedMessages:
-    """A file of records for each chat, so that saving a message appends a line. Callers hold the chats' lock."""
+    """A file of records for each chat, so that saving a message only appends a line."""
 
     def __init__(self, vault: Vault) -> None:
         self.folder = vault.device / "saved"

@@ -1,0 +1,133 @@
+"""Bringing the index of chats in line with changed files, and erasing the text that they no longer have."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
+
+import apsw
+
+from wikichat.formats.names import name_key
+from wikichat.formats.search_text import index_text
+from wikichat.formats.wikilinks import find_links
+from wikichat.model.chat import Chat
+from wikichat.model.tree import MessageNode
+from wikichat.store.files import Stamp
+
+BULK_DELETION = 500
+
+
+class Indexed(NamedTuple):
+    """A chat as its file now has it."""
+
+    path: str
+    stamp: Stamp
+    chat: Chat
+    declared: str
+    problem: tuple[str, str] | None = None
+    dropped: int = 0
+    news: str = ""
+    touched: Collection[str] | None = None
+    """If known, the only nodes that differ from what is indexed."""
+
+
+def link_name(target: str) -> str:
+    return name_key(target.rpartition("/")[2]).removesuffix(".md")
+
+
+class Update:
+    """One transaction's changes. Messages are gathered, since FTS5 is quickest given them in order."""
+
+    def __init__(self, connection: apsw.Connection) -> None:
+        self._execute: Callable[..., Any] = connection.execute
+        self._execute_many = connection.executemany
+        self._new: list[tuple[int, str, str, str, str, str]] = []
+        self._stale: list[int] = []
+        self._erased_title = False
+
+    def remove(self, condition: str, *values: str) -> None:
+        for key, words in self._execute(
+            f"SELECT key, title_words FROM chats WHERE {condition}", values
+        ).fetchall():
+            self._stale += [
+                row[0] for row in self._execute("SELECT key FROM messages WHERE chat = ?", (key,))
+            ]
+            self._execute("UPDATE messages SET chat = NULL WHERE chat = ?", (key,))
+            self._retitle(key, words, None)
+            self._execute("DELETE FROM chats WHERE key = ?", (key,))
+
+    def put(self, indexed: Indexed) -> None:
+        chat, title_words = indexed.chat, index_text(indexed.chat.title)
+        self.remove("path = ? AND id IS NOT ?", indexed.path, chat.id)
+        before = self._execute("SELECT title_words FROM chats WHERE id = ?", (chat.id,)).fetchall()
+        values = (
+            *(chat.id, indexed.path, *indexed.stamp, indexed.declared, chat.title, title_words, chat.folder),
+            *(chat.pinned, chat.updated, len(chat.path), "\n".join(chat.tags), next(iter(chat.nodes), None)),
+            *(*(indexed.problem or (None, None)), indexed.dropped, indexed.news),
+        )
+        columns = """path, modified, size, declared, title, title_words, folder, pinned, updated,
+            message_count, tags, first_node, problem, next_step, dropped"""
+        numbered = ", ".join(f"?{number}" for number in range(2, 17))
+        [(key,)] = self._execute(
+            f"""INSERT INTO chats (id, {columns}, news) VALUES (?1, {numbered}, ?17) ON CONFLICT (id)
+            DO UPDATE SET ({columns}) = ({numbered}), news = iif(?17 = '', news, ?17) RETURNING key""",
+            values,
+        ).fetchall()
+        self._retitle(key, before[0][0] if before else None, title_words)
+
+        select = "SELECT key, node, role, at, model, text FROM messages WHERE chat = ?"
+        nodes: Iterable[MessageNode] = chat.nodes.values()
+        if before and indexed.touched is not None:
+            nodes = [chat.nodes[node_id] for node_id in indexed.touched if node_id in chat.nodes]
+            rows = self._execute_many(
+                f"{select} AND node = ?", [(key, node_id) for node_id in indexed.touched]
+            )
+        else:
+            rows = self._execute(select, (key,))
+        known = {row[1:]: row[0] for row in rows}
+        for node in nodes:
+            model = node.model or (chat.model if node.role == "assistant" else "")
+            row = node.id, node.role, node.at or chat.created, model, node.text
+            if known.pop(row, None) is None:
+                self._new.append((key, *row))
+        self._stale += known.values()
+
+    def finish(self, older: bool) -> bool:
+        """Whether any text was erased."""
+        if self._stale:
+            self._erase_messages()
+        ends = "SELECT (SELECT min(key) FROM messages), (SELECT max(key) FROM messages)"
+        [(lowest, highest)] = self._execute(ends).fetchall()
+        first = (lowest or 0) - len(self._new) if older else (highest or 0) + 1
+        self._new.sort(key=lambda row: row[3])
+        messages, words, links = [], [], set()
+        for key, row in enumerate(self._new, first):
+            text, prepared = row[-1], index_text(row[-1])
+            messages.append((key, *row, None if prepared == text else prepared))
+            words.append((key, prepared))
+            links |= {(key, link_name(link.target)) for link in find_links(text)}
+        self._execute_many("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", messages)
+        self._execute_many("INSERT INTO links VALUES (?, ?)", sorted(links))
+        self._execute_many("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
+        return bool(self._stale) or self._erased_title
+
+    def _erase_messages(self) -> None:
+        keys = [(key,) for key in sorted(self._stale)]
+        bulk = len(keys) > BULK_DELETION  # Rewriting the whole table once is then the quicker way to erase.
+        if bulk:
+            self._execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)")
+        self._execute_many(
+            """INSERT INTO words (words, rowid, text)
+            SELECT 'delete', key, coalesce(prepared, text) FROM messages WHERE key = ?""",
+            keys,
+        )
+        self._execute_many("DELETE FROM messages WHERE key = ?", keys)
+        self._execute_many("DELETE FROM links WHERE message = ?", keys)
+        if bulk:
+            self._execute("INSERT INTO words (words) VALUES ('optimize')")
+            self._execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 1)")
+
+    def _retitle(self, key: int, old: str | None, new: str | None) -> None:
+        if old is not None and old != new:
+            self._execute("INSERT INTO titles (titles, rowid, text) VALUES ('delete', ?, ?)", (key, old))
+            self._erased_title = True
+        if new is not None and old != new:
+            self._execute("INSERT INTO titles (rowid, text) VALUES (?, ?)", (key, new))
