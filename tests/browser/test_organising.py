@@ -77,6 +77,7 @@ def test_a_search_hit_far_up_an_inactive_branch(open_app, vault):
     assert file.read_bytes() == untouched and "Question 59" not in tab.text()
     tab.click("Continue here")
     wait_until(lambda: "amphidromic" in transcript(file))
+    tab.click("Go to the end")
     expect(tab.part("message-a59")).to_be_in_viewport()
 
     tab.page.keyboard.press("Control+K")

@@ -33,7 +33,7 @@ def test_swipes_and_long_presses_act_and_accidents_do_not(open_app, vault, scrip
     tab.drag(((60, table_y), (330, table_y)))
     tab.drag(((200, y), (215, y - 250)))
     tab.drag(((60, y), (260, y - 170)))
-    tab.drag(((60, y), (80, y)), steps=30)
+    tab.drag(((60, y), (85, y)), steps=2)
     tab.page.mouse.move(30, y - 10)
     tab.page.mouse.down()
     tab.page.mouse.move(330, y - 10, steps=8)

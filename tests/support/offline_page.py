@@ -6,7 +6,7 @@ import flet as ft
 import msgpack
 from flet.controls.context import _context_page
 from flet.messaging.connection import Connection
-from flet.messaging.protocol import configure_encode_object_for_msgpack
+from flet.messaging.protocol import MessageAction, configure_encode_object_for_msgpack
 from flet.messaging.session import Session
 from flet.pubsub.pubsub_hub import PubSubHub
 
@@ -27,3 +27,7 @@ class OfflinePage(Connection):
 
     def send_message(self, message):
         self.sent += len(msgpack.packb([message.action, message.body], default=_encode))
+        if message.action == MessageAction.INVOKE_METHOD:
+            self.loop.call_soon(
+                self.session.handle_invoke_method_results, self.page._i, message.body.call_id, None, None
+            )

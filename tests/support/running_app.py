@@ -89,8 +89,8 @@ class Tab:
         """Replace the text of a field, given as a locator or by its label."""
         if isinstance(field, str):
             field = self.page.get_by_role("textbox", name=field).last
-        field.click()
-        expect(field).to_be_focused()
+        # A screen that is still settling can move the field, or take the focus back.
+        wait_until(lambda: field.click() or field.evaluate("field => field === document.activeElement"))
         self.page.wait_for_timeout(200)  # Flutter attaches its editing state a frame after the focus.
         self.page.keyboard.press("Control+A")
         self.page.keyboard.insert_text(text)

@@ -11,9 +11,6 @@ from flet.utils import is_linux_server
 from wikichat.controller.app import App
 from wikichat.ui.shell import Shell
 
-# Otherwise a handler that sends nothing makes Flet compare the whole page. It must be set at import.
-ft.context.disable_auto_update()
-
 
 def launch(vault: Path | None, *, web: bool, port: int, open_browser: bool) -> None:
     obstacle = "" if web else _window_obstacle()

@@ -6,6 +6,7 @@ import flet as ft
 
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import HAIRLINE, SHADE
+from wikichat.ui.widgets import identified
 
 COMPACT_BELOW = 900
 SIDEBAR_WIDTH = 284
@@ -19,7 +20,7 @@ class Layout:
     def __init__(self, page: ft.Page) -> None:
         self._page = page
         line = ft.BorderSide(1, HAIRLINE)
-        self._sidebar = ft.Container(width=SIDEBAR_WIDTH, bgcolor=SHADE, border=ft.Border.only(right=line))
+        self._sidebar = ft.Container(bgcolor=SHADE, border=ft.Border.only(right=line))
         self._middle = ft.Container(expand=True)
         self._pane = ft.Container(border=ft.Border.only(left=line))
         self._columns: ft.View | None = None
@@ -67,29 +68,32 @@ class Layout:
         has_room = pane is None or self.width >= THREE_COLUMNS_FROM
         sidebar = next((s for s in reversed(stack) if s.in_sidebar and s is not middle and has_room), None)
         rest = self.width - (SIDEBAR_WIDTH if sidebar else 0)
-        pane_width = self._pane.width = min(max(rest * 0.42, PANE_WIDTHS[0]), PANE_WIDTHS[1]) if pane else 0
+        pane_width = min(max(rest * 0.42, PANE_WIDTHS[0]), PANE_WIDTHS[1]) if pane else 0
         self.visible = []
         for slot, screen, width in (
             (self._sidebar, sidebar, SIDEBAR_WIDTH),
             (self._middle, middle, rest - pane_width),
             (self._pane, pane, pane_width),
         ):
-            slot.visible = screen is not None
+            slot.width = width if screen else 0
             slot.content = screen.view if screen else None
             if screen:
                 _fit(screen, width)
                 self.visible.append(screen)
         if self._columns is None:
-            columns: list[ft.Control] = [self._sidebar, self._middle, self._pane]
+            # With one column as a group, screen readers finish each column before they start the next.
+            columns: list[ft.Control] = [identified("sidebar", self._sidebar), self._middle, self._pane]
             row = ft.Row(columns, spacing=0, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
             self._columns = _view(row, "/")
             self._page.views[:] = [self._columns]
 
 
 def _fit(screen: Screen, width: float) -> None:
-    if screen.width != width:
-        screen.width = width
+    before, screen.width = screen.width, width
+    if not before:
         screen.rebuild()
+    elif before != width:
+        screen.resized()
 
 
 def _view(content: ft.Control, route: str) -> ft.View:

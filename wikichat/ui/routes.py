@@ -69,7 +69,7 @@ async def open_chat(shell: Shell, chat_id: str, node_id: str | None = None) -> N
         screen = ChatScreen(shell, await Conversation.open(shell.app, chat_id))
         await shell.show(screen, alone=True)
     if node_id:
-        await screen.reveal(node_id)
+        await screen.transcript.reveal(node_id)
 
 
 async def new_chat(shell: Shell, draft: str = "", *, once: bool = False) -> None:

@@ -53,6 +53,10 @@ class Screen:
     def rebuild(self) -> None:
         self.view.show(self.build())
 
+    def resized(self) -> None:
+        """`width` has changed."""
+        self.rebuild()
+
     def watch(self, signal: Signal[P], listener: Callable[P, object]) -> None:
         """Listen for as long as the screen is open."""
         self._subscriptions.append(signal.listen(listener))

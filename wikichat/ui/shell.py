@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import flet as ft
 
@@ -23,6 +23,9 @@ P = ParamSpec("P")
 S = TypeVar("S", bound=Screen)
 
 RESIZE_SETTLES_SECONDS = 0.12
+
+# Otherwise a handler that sends nothing makes Flet compare the whole page. It must be set at import.
+ft.context.disable_auto_update()
 
 
 class Shell:
@@ -50,11 +53,12 @@ class Shell:
 
     async def start(self) -> None:
         page = self.page
+        _accept_late_results(page)
         page.title = "wikichat"
         page.fonts = FONTS if page.web else NATIVE_FONTS
         page.theme, page.dark_theme = make_theme(dark=False), make_theme(dark=True)
         page.theme_mode = ft.ThemeMode(self.app.settings.theme)
-        page.on_resize = self._resized
+        page.on_resize = page.on_connect = self._resized
         page.on_route_change = self._route_changed
         page.on_view_pop = self.on(lambda: self.close(self.stack[-1]))
         page.on_keyboard_event = self._key_pressed
@@ -212,3 +216,13 @@ class Shell:
         self._close_from(0)
         while self._subscriptions:
             self._subscriptions.pop()()
+
+
+def _accept_late_results(page: ft.Page) -> None:
+    """Flet ends the session if a call such as `focus` is answered after its control has left the page."""
+    deliver = page.session.handle_invoke_method_results
+
+    def deliver_to_page(control_id: int, call_id: str, result: Any, error: str | None) -> None:
+        deliver(page._i, call_id, result, error)
+
+    page.session.handle_invoke_method_results = deliver_to_page  # type: ignore[method-assign]

@@ -32,7 +32,7 @@ class Swipe:
         self,
         shell: Shell,
         content: Region,
-        width: float,
+        width: Callable[[], float],
         *,
         on_swipe: Callable[[int], object],
         on_long_press: Callable[[], object],
@@ -88,6 +88,6 @@ class Swipe:
         return run if abs(rise) <= abs(run) * STEEPEST else 0
 
     def _slide(self, pixels: float, animation: ft.Animation) -> None:
-        self._slider.offset = ft.Offset(pixels / self._width, 0)
+        self._slider.offset = ft.Offset(pixels / self._width(), 0)
         self._slider.animate_offset = animation
         self._content.refresh(self._slider)

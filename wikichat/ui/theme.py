@@ -5,6 +5,7 @@ import flet as ft
 from wikichat.ui.fonts import FALLBACKS, TEXT
 
 COLUMN_WIDTH = 760
+NARROW = 480
 INK = ft.Colors.ON_SURFACE
 QUIET = ft.Colors.ON_SURFACE_VARIANT
 ACCENT = ft.Colors.PRIMARY

@@ -20,9 +20,12 @@ class Region(ft.Container):
     def init(self) -> None:
         super().init()
         self.mounted = False
+        self.when_shown: Callable[[], object] | None = None
 
     def did_mount(self) -> None:
         self.mounted = True
+        if self.when_shown:
+            self.when_shown()
 
     def will_unmount(self) -> None:
         self.mounted = False
@@ -48,7 +51,7 @@ def icon_button(
 ) -> ft.IconButton:
     """`name` is both the tooltip and what a screen reader says."""
     return ft.IconButton(
-        ft.Icon(icon, semantics_label=name, size=icon_size or (21 if box >= 40 else 17), color=color),
+        ft.Icon(icon, semantics_label=name, size=icon_size or (21 if box >= 36 else 17), color=color),
         tooltip=name,
         on_click=on_click,
         width=box,

@@ -10,13 +10,12 @@ from wikichat.controller.wording import counted, message_time, short_model
 from wikichat.model.receipt import receipt_of
 from wikichat.model.tree import MessageNode
 from wikichat.ui.chat.actions import MessageActions
-from wikichat.ui.theme import QUIET
+from wikichat.ui.theme import NARROW, QUIET
 from wikichat.ui.widgets import icon_button, one_line, quiet
 
 if TYPE_CHECKING:
     from wikichat.ui.chat.message import Look
 
-ROOM_FOR_ALL = 480
 FADED = ft.Colors.with_opacity(0.35, QUIET)
 
 
@@ -28,7 +27,7 @@ def action_row(actions: MessageActions, look: Look, menu: ft.Control, box: int) 
         choices = [actions.copy(node), actions.edit(node)]
     else:
         choices = [actions.copy(node), actions.regenerate(node), actions.save_as_page(node)]
-    if look.versions > 1 and look.width < ROOM_FOR_ALL:
+    if look.versions > 1 and look.width < NARROW:
         choices = choices[-1:]  # The rest are in the menu.
     buttons = [
         icon_button(c.icon, c.label, actions.shell.on(c.action), box=box, icon_size=17) for c in choices
@@ -36,9 +35,9 @@ def action_row(actions: MessageActions, look: Look, menu: ft.Control, box: int) 
     controls = [*_switcher(actions, look, box), *buttons, menu]
     if node.role == "user":
         time = quiet(message_time(node), 12, margin=ft.Margin.only(right=6))
-        return ft.Row([time, *controls], spacing=0, tight=True)
+        return ft.Row([time, *controls], spacing=0, alignment=ft.MainAxisAlignment.END)
     if not look.writing:
-        controls.append(_about(actions, node, box, two_lines=look.width < ROOM_FOR_ALL))
+        controls.append(_about(actions, node, box, two_lines=look.width < NARROW))
     # Pulled left, so that the first icon lines up with the text above it.
     return ft.Row(controls, spacing=0, offset=ft.Offset(-(box - 17) / 2 / look.width, 0))
 
@@ -71,10 +70,11 @@ def _about(actions: MessageActions, node: MessageNode, box: int, *, two_lines: b
     first = [counted(len(receipt.sources), "source")] if receipt else []
     lines = [" · ".join(filter(None, [*first, short_model(node.model)])), message_time(node)]
     words = ("\n" if two_lines else " · ").join(filter(None, lines))
-    text = one_line(words, 12, color=QUIET)
+    text = one_line(words, 12, color=QUIET, weight=ft.FontWeight.W_400)
     text.max_lines = 2 if two_lines else 1
-    about = ft.Container(text, padding=ft.Padding.symmetric(horizontal=8), expand=True, expand_loose=True)
-    if receipt:
-        about.padding = ft.Padding.symmetric(horizontal=8, vertical=(box - 17 * text.max_lines) / 2)
-        about.on_click, about.ink, about.border_radius = actions.shell.on(actions.show_sources, node), True, 8
-    return about
+    padding = ft.Padding.symmetric(horizontal=8)
+    if receipt is None:
+        return ft.Container(text, padding=padding, expand=True)
+    style = ft.ButtonStyle(padding=padding, shape=ft.RoundedRectangleBorder(radius=8))
+    show = actions.shell.on(actions.show_sources, node)
+    return ft.TextButton(text, on_click=show, style=style, height=box, expand=True, expand_loose=True)

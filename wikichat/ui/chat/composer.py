@@ -60,8 +60,8 @@ class Composer:
                 ft.Column([self._offer_list, entry], spacing=0, tight=True),
                 bgcolor=ft.Colors.SURFACE_CONTAINER_LOWEST,
                 border=ft.Border.all(1, HAIRLINE),
-                border_radius=26,
-                padding=ft.Padding(18, 2, 3, 2),
+                border_radius=28,
+                padding=ft.Padding(18, 3, 3, 3),
             )
         )
         self.sync()
@@ -76,11 +76,15 @@ class Composer:
         if stops != self._stops:
             self._stops = stops
             name, icon, action = (
-                ("Stop", ft.Icons.STOP_CIRCLE, self._shell.on(self._conversation.answers.stop))
+                ("Stop", ft.Icons.STOP_ROUNDED, self._shell.on(self._conversation.answers.stop))
                 if stops
-                else ("Send", ft.Icons.ARROW_CIRCLE_UP, self._shell.on(self.send))
+                else ("Send", ft.Icons.ARROW_UPWARD_ROUNDED, self._shell.on(self.send))
             )
-            self._button.content = icon_button(icon, name, action, color=ACCENT, icon_size=34)
+            box = 48 if self._shell.compact else 38
+            self._button.content = button = icon_button(
+                icon, name, action, box=box, color=ft.Colors.ON_PRIMARY
+            )
+            button.bgcolor, button.margin = ACCENT, (48 - box) / 2
             self.view.refresh(self._button)
 
     async def send(self) -> None:

@@ -17,9 +17,10 @@ from wikichat.ui.chat_list.title_field import title_field
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import ACCENT, QUIET
-from wikichat.ui.widgets import Region, heading, icon_button, one_line
+from wikichat.ui.widgets import Region, heading, icon_button, identified, one_line
 
 ROOM_FOR_ALL = 720
+ROOM_FOR_LABELS = 900
 
 
 class ChatHeader:
@@ -36,15 +37,8 @@ class ChatHeader:
     def sync(self) -> None:
         chat = self._conversation.chat
         model = self._shell.app.models.default_model() if chat.model in ("", QUOTES) else chat.model
-        state = (
-            chat.title,
-            chat.folder,
-            chat.pinned,
-            chat.tags,
-            chat.thread.name,
-            model,
-            self._conversation.saved,
-        )
+        marks = chat.title, chat.folder, chat.pinned, chat.tags, chat.thread.name
+        state = marks, model, self._conversation.saved, self._screen.width
         if state != self._shown and not self._renaming:
             self._shown = state
             self.view.show(self._screen.header(self._title(model), *self._buttons(model), closable=False))
@@ -58,7 +52,8 @@ class ChatHeader:
         if subtitle := " · ".join(filter(None, details)):
             lines.append(one_line(subtitle, 12, color=QUIET))
         title = ft.Column([*lines], spacing=0, tight=True)
-        return ft.Container(title, on_click=self._shell.on(self._rename), tooltip="Rename")
+        rename = ft.Container(title, on_click=self._shell.on(self._rename), tooltip="Rename")
+        return identified("title", rename, button=True)
 
     def _buttons(self, model: str) -> list[ft.Control]:
         chat, shell = self._conversation.chat, self._shell
@@ -74,6 +69,11 @@ class ChatHeader:
             colour = ACCENT if choice.icon == ft.Icons.STAR else QUIET
             buttons.append(
                 icon_button(choice.icon, choice.label, shell.on(choice.action), box=box, color=colour)
+            )
+        if shortcuts and self._screen.width >= ROOM_FOR_LABELS:
+            branches = shortcuts[-1]
+            buttons[-1] = ft.TextButton(
+                branches.label, icon=branches.icon, on_click=shell.on(branches.action)
             )
         return [*buttons, MenuButton(shell, "Chat menu", self._menu, box=box).control]
 

@@ -38,6 +38,7 @@ class Look(NamedTuple):
     editing: bool
     found: bool
     width: float
+    """The column's, or its usual one if the message would be drawn no differently."""
 
 
 class MessageRow:
@@ -56,7 +57,7 @@ class MessageRow:
         self._swipe = Swipe(
             self._shell,
             self._body,
-            look.width,
+            lambda: actions.transcript.column_width,
             on_swipe=lambda step: actions.swiped(self.look.node, step),
             on_long_press=lambda: self._shell.popups.sheet_menu(actions.menu(self.look.node)),
             leads_somewhere=lambda step: actions.conversation.sibling(look.node.id, step) is not None,
@@ -98,7 +99,7 @@ class MessageRow:
             bubble.bgcolor, bubble.margin = TINT, margin
             parts = [bubble]
         else:
-            self._markdown.width = room
+            self._markdown.margin = ft.Margin.only(right=look.width - room)
             parts = [reasoning_fold(reasoning_of(node))] if reasoning_of(node) and not look.writing else []
             parts.append(self._markdown)
             if writing := self._actions.conversation.answers.writing(node.id):
@@ -109,7 +110,7 @@ class MessageRow:
                 parts += notes_under(self._actions, node)
         parts.append(action_row(self._actions, look, self._menu.control, self._button_size))
         side = ft.CrossAxisAlignment.END if asked else ft.CrossAxisAlignment.START
-        self._body.content = ft.Column(parts, spacing=2, horizontal_alignment=side, width=look.width)
+        self._body.content = ft.Column(parts, spacing=2, horizontal_alignment=side)
         self._body.bgcolor = FOUND if look.found else ft.Colors.TRANSPARENT  # Gaps take touches too.
         self._body.shadow = ft.BoxShadow(spread_radius=8, color=FOUND) if look.found else None
         self._body.border_radius = 6 if look.found else None

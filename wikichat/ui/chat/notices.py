@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import flet as ft
 
@@ -13,11 +13,9 @@ from wikichat.controller.wording import counted
 from wikichat.model.summary import Summary
 from wikichat.ui import routes
 from wikichat.ui.markdown import MarkdownView
+from wikichat.ui.screen import Screen
 from wikichat.ui.theme import QUIET
 from wikichat.ui.widgets import Region, gutter
-
-if TYPE_CHECKING:
-    from wikichat.ui.shell import Shell
 
 ROOM_FOR_ONE_LINE = 640
 
@@ -30,16 +28,16 @@ class Strip(NamedTuple):
 
 
 class Notices:
-    def __init__(self, shell: Shell, conversation: Conversation, width: float) -> None:
-        self._shell = shell
+    def __init__(self, screen: Screen, conversation: Conversation) -> None:
+        self._screen = screen
+        self._shell = screen.shell
         self._conversation = conversation
-        self._width = width
-        self._shown: list[str] = []
+        self._shown: list[tuple[str, float]] = []
         self.view = Region()
 
     def sync(self) -> None:
         notices = self._notices()
-        if (texts := [notice.text for notice in notices]) != self._shown:
+        if (texts := [(notice.text, self._screen.width) for notice in notices]) != self._shown:
             self._shown = texts
             self.view.show(
                 ft.Column([self._strip(notice) for notice in notices], spacing=1) if notices else None
@@ -81,20 +79,25 @@ class Notices:
             ft.TextButton(label, on_click=self._shell.on(act)) for label, act in notice.buttons.items()
         ]
         lines: list[ft.Control] = [row]
-        if self._width >= ROOM_FOR_ONE_LINE or len(buttons) < 2:
+        if self._screen.width >= ROOM_FOR_ONE_LINE or len(buttons) < 2:
             row.controls += buttons
         else:
             lines.append(ft.Row([*buttons], alignment=ft.MainAxisAlignment.END))
         return ft.Container(
             ft.Column(lines, spacing=0),
             bgcolor=ft.Colors.TERTIARY_CONTAINER if notice.urgent else ft.Colors.SURFACE_CONTAINER,
-            padding=ft.Padding.symmetric(horizontal=gutter(self._width), vertical=2),
+            padding=ft.Padding.symmetric(horizontal=gutter(self._screen.width), vertical=2),
         )
 
     def _show_summary(self) -> None:
         shell = self._shell
         summary = self._conversation.summary or Summary("", 0)
-        follow = lambda link: shell.popups.closing(partial(routes.follow_link, shell, link))()  # noqa: E731
-        text = MarkdownView(shell.app.renderer.blocks(summary.text), follow, min(560, self._width - 40))
+
+        def follow(link: str) -> object:
+            return shell.popups.closing(partial(routes.follow_link, shell, link))()
+
+        text = MarkdownView(
+            shell.app.renderer.blocks(summary.text), follow, min(560, self._screen.width - 40)
+        )
         title = f"Summary of {counted(summary.covers, 'message')}"
         shell.popups.dialog(title, text, shell.popups.cancel_button("Close"), width=560)

@@ -37,36 +37,40 @@ class ChatScreen(Screen):
     def build(self) -> ft.Control:
         shell, conversation = self.shell, self.conversation
         self._header = ChatHeader(self, conversation)
-        self._notices = Notices(shell, conversation, self.width)
-        self._transcript = Transcript(shell, conversation, self.width)
+        self._notices = Notices(self, conversation)
+        self.transcript = Transcript(shell, conversation)
         self._middle = Region(expand=True)
-        self._composer = Composer(shell, conversation, self.app.recall(conversation.draft_key))
-        side = gutter(self.width) - 6
-        self._composer.view.padding = ft.Padding(side, 4, side, 8 if shell.compact else 18)
+        self.composer = Composer(shell, conversation, self.app.recall(conversation.draft_key))
+        self._entry = Region()
         self._built = True
+        self.resized()
+        return self.frame(self._header.view, self._notices.view, self._middle, self._entry)
+
+    def resized(self) -> None:
+        """In place, so that opening a page beside the chat keeps the reader's place and the cursor."""
+        side = gutter(self.width) - 6
+        self._entry.padding = ft.Padding(side, 4, side, 8 if self.shell.compact else 18)
+        self._entry.show(self.composer.view)
+        self.transcript.fit(self.width)
         self._sync()
-        return self.frame(self._header.view, self._notices.view, self._middle, self._composer.view)
 
     async def load(self) -> None:
         if self._built and not self.shell.device.is_phone:
-            self.shell.run(self._composer.focus())
-
-    async def reveal(self, node_id: str) -> None:
-        await self._transcript.reveal(node_id)
+            self.shell.run(self.composer.focus())
 
     def dispose(self) -> None:
         super().dispose()
         self.conversation.glimpse = None
 
     async def key(self, event: ft.KeyboardEvent) -> None:
-        if self._composer.key(event.key):
+        if self.composer.key(event.key):
             return
         # On a Mac these keys move by words, so they are left to a field that has any.
-        typing = self._transcript.is_editing or (self.shell.device.is_mac and self._composer.is_in_use)
+        typing = self.transcript.is_editing or (self.shell.device.is_mac and self.composer.is_in_use)
         if event.alt and event.key in BRANCH_KEYS and not typing:
-            await self._transcript.switch_nearest(BRANCH_KEYS[event.key])
-        elif event.key == "Escape" and self._transcript.is_editing:
-            self._transcript.edit(None)
+            await self.transcript.switch_nearest(BRANCH_KEYS[event.key])
+        elif event.key == "Escape" and self.transcript.is_editing:
+            self.transcript.edit(None)
         elif event.key == "Escape":
             await self.conversation.answers.stop()
 
@@ -75,12 +79,12 @@ class ChatScreen(Screen):
             return
         self._header.sync()
         self._notices.sync()
-        self._composer.sync()
-        self._transcript.sync()
+        self.composer.sync()
+        self.transcript.sync()
         if not self.conversation.chat.nodes:
             self._middle.show(opening(self, self.conversation))
-        elif self._middle.content is not self._transcript.view:
-            self._middle.show(self._transcript.view)
+        elif self._middle.content is not self.transcript.view:
+            self._middle.show(self.transcript.view)
         if self._note_place() and self.view.mounted:
             self.shell.show_route()
 
@@ -94,8 +98,8 @@ class ChatScreen(Screen):
 
     def _paint(self, node_id: str) -> None:
         if self._built:
-            self._transcript.paint(node_id)
+            self.transcript.paint(node_id)
 
     def _relink(self) -> None:
         if self._built:
-            self._transcript.relink()
+            self.transcript.relink()

@@ -15,7 +15,7 @@ from wikichat.model.tree import MessageNode
 from wikichat.ui.chat.actions import MessageActions
 from wikichat.ui.chat.footnotes import Footnotes
 from wikichat.ui.chat.message import Look, MessageRow
-from wikichat.ui.theme import HAIRLINE
+from wikichat.ui.theme import COLUMN_WIDTH, HAIRLINE, NARROW
 from wikichat.ui.widgets import Region, gutter, icon_button
 
 if TYPE_CHECKING:
@@ -31,11 +31,11 @@ LAY_OUT_ALL = 1e6
 class Transcript:
     """The list is reversed, so that it opens at the end and older rows join it without a jump."""
 
-    def __init__(self, shell: Shell, conversation: Conversation, width: float) -> None:
+    def __init__(self, shell: Shell, conversation: Conversation) -> None:
         self._shell = shell
         self._conversation = conversation
         self._actions = MessageActions(shell, conversation, self)
-        self._width = width - 2 * gutter(width)
+        self.column_width = 0.0
         self._path: Sequence[MessageNode] = ()
         self._shown = range(0)
         self._rows: dict[str, MessageRow] = {}
@@ -48,7 +48,6 @@ class Transcript:
         self._footnotes = Footnotes(self._actions)
         self._list = ft.ListView(
             reverse=True,
-            padding=ft.Padding(gutter(width), 16, gutter(width), 8),
             on_scroll=self._on_scroll,
             scroll_interval=80,
         )
@@ -58,14 +57,19 @@ class Transcript:
             border=ft.Border.all(1, HAIRLINE),
             shape=ft.BoxShape.CIRCLE,
             bottom=8,
-            right=gutter(width),
             visible=False,
         )
         self.view = Region(ft.Stack([ft.SelectionArea(self._list), self._to_end]), expand=True)
+        self.view.when_shown = self._back_on_screen
 
     @property
     def is_editing(self) -> bool:
         return self._editing is not None
+
+    def fit(self, width: float) -> None:
+        side = self._to_end.right = gutter(width)
+        self._list.padding = ft.Padding(side, 16, side, 8)
+        self.column_width = width - 2 * side
 
     def sync(self) -> None:
         """Follow the conversation: to the anchor if there is one, or else to the end if that has moved."""
@@ -151,7 +155,9 @@ class Transcript:
         siblings = self._conversation.chat.siblings(node.id)
         writing = self._conversation.answers.writing(node.id) is not None
         marks = writing, node.id == self._editing, node.id == self._found
-        look = Look(node, siblings.index(node.id), len(siblings), *marks, self._width)
+        is_fluid = self.column_width >= NARROW and "|" not in node.text and not writing  # Tables are not.
+        width = COLUMN_WIDTH if is_fluid else self.column_width
+        look = Look(node, siblings.index(node.id), len(siblings), *marks, width)
         row = self._rows.get(node.id)
         if row and writing:
             look = look._replace(node=row.look.node)  # `paint` keeps its text up to date.
@@ -204,6 +210,12 @@ class Transcript:
         if self._scrolled and self.view.mounted:
             self._scrolled = 0
             await self._list.scroll_to(offset=0)
+
+    def _back_on_screen(self) -> None:
+        """The client forgets where a list was scrolled to once another screen has taken its place."""
+        scrolled, self._scrolled = self._scrolled, 0
+        if scrolled:
+            self._shell.run(self._list.scroll_to(offset=scrolled))
 
     async def _on_scroll(self, event: ft.OnScrollEvent) -> None:
         was_away, self._scrolled = self._scrolled > AT_END_PIXELS, max(event.pixels, 0)

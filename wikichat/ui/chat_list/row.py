@@ -44,7 +44,7 @@ class ChatRow:
         swipe = Swipe(
             shell,
             self._face,
-            width,
+            lambda: width,
             on_swipe=lambda step: self._swipe_choice(step).action(),
             on_long_press=lambda: shell.popups.sheet_menu(self._choices(), entry.title),
             on_lean=self._lean,

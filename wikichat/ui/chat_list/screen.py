@@ -14,7 +14,7 @@ from wikichat.ui.chat_list.actions import ChatActions
 from wikichat.ui.chat_list.row import ChatRow
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
-from wikichat.ui.theme import HAIRLINE, INK, QUIET
+from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
 from wikichat.ui.widgets import Region, empty_state, icon_button, quiet, section_label
 
 if TYPE_CHECKING:
@@ -47,13 +47,8 @@ class ChatListScreen(Screen):
         self._status = Region()
         self._show_sections()
         self._show_status()
-        header = self.header(
-            self.app.vault_name,
-            icon_button(ft.Icons.SEARCH, "Search", shell.on(routes.open_search, shell), box=box),
-            icon_button(
-                ft.Icons.EDIT_SQUARE, "New chat", shell.on(routes.new_chat, shell), box=box, color=INK
-            ),
-        )
+        search = icon_button(ft.Icons.SEARCH, "Search", shell.on(routes.open_search, shell), box=box)
+        start = shell.on(routes.new_chat, shell)
         wiki = ft.TextButton(
             "Wiki",
             icon=ft.Icons.MENU_BOOK_OUTLINED,
@@ -72,6 +67,13 @@ class ChatListScreen(Screen):
             ],
             spacing=0,
         )
+        if shell.compact:  # Within reach of a thumb.
+            header = self.header(self.app.vault_name, search)
+            new = ft.FilledButton("New chat", icon=ft.Icons.ADD, on_click=start, height=box)
+            footer.controls.append(ft.Container(new, padding=ft.Padding(8, 2, 6, 2)))
+        else:
+            new_icon = icon_button(ft.Icons.ADD, "New chat", start, box=box, color=ACCENT, icon_size=25)
+            header = self.header(self.app.vault_name, search, new_icon)
         line = ft.Border.only(top=ft.BorderSide(1, HAIRLINE))
         return self.frame(header, self._body, self._status, ft.Container(footer, padding=6, border=line))
 
@@ -87,11 +89,9 @@ class ChatListScreen(Screen):
         if self._sections is None:
             return
         if not self._sections:
-            start = ft.FilledButton("Ask a question", on_click=self.shell.on(routes.new_chat, self.shell))
             bring = ft.TextButton("Import history", on_click=self.shell.on(routes.open_import, self.shell))
             detail = "Each chat is kept as a markdown file in this folder."
-            buttons = [start, bring] if self.shell.compact else [bring]
-            self._body.show(empty_state(ft.Icons.FORUM_OUTLINED, "No chats yet", detail, *buttons))
+            self._body.show(empty_state(ft.Icons.FORUM_OUTLINED, "No chats yet", detail, bring))
             return
         rows, labels, self._rows, self._labels = self._rows, self._labels, {}, {}
         controls: list[ft.Control] = []

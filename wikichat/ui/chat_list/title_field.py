@@ -28,7 +28,7 @@ def title_field(shell: Shell, chat_id: str, title: str, on_done: Callable[[], ob
             close()
             await Organiser(shell.app).rename(chat_id, field.value)
 
-    field = text_field(None, title, hint_text="Chat title", text_size=15, dense=True)
+    field = text_field("Chat title", title, margin=ft.Margin.symmetric(vertical=4), text_size=15, dense=True)
     field.selection = ft.TextSelection(0, end_of(title))
     field.content_padding = ft.Padding(10, 10, 10, 10)
     field.on_submit = field.on_blur = shell.on(keep)
