@@ -7,6 +7,7 @@ import keyring.errors
 import pytest
 
 from tests.llm.conftest import ask
+from tests.support.scripted_server import Plain
 from wikichat.llm.provider import ProviderError
 from wikichat.model.errors import WikichatError
 from wikichat.model.settings import Connection
@@ -149,3 +150,10 @@ async def test_testing_a_connection_tells_a_wrong_key(models, start_server):
         await Connections(models).test(connection, "sk-wrong")
     with pytest.raises(WikichatError, match="line break"):
         await Connections(models).test(connection, "sk-…")
+
+
+async def test_a_wrong_key_is_told_although_llama_server_lists_models_to_anyone(models, start_server):
+    server = start_server(key=KEY)
+    server.routes["/v1/models"] = Plain(200, {"data": [{"id": "smol", "owned_by": "llamacpp"}]})
+    with pytest.raises(ProviderError, match="did not accept the key"):
+        await Connections(models).test(Connection("Test", "openai", server.base_url()), "sk-wrong")

@@ -172,3 +172,12 @@ async def test_android_without_all_files_access_is_explained(app, tmp_path, monk
             await app.open_vault(synced)
     await app.open_vault(synced)
     assert os.listdir(synced.parent) == ["Synced"]
+
+
+async def test_a_preset_with_another_address_adds_a_second_connection(app, start_server):
+    settings, preset = settings_for(app), Preset("Ollama", "ollama", start_server().url)
+    await settings.save(settings.form_for(preset))
+    form = settings.form_for(preset)
+    form.address = start_server().url
+    await settings.save(form)
+    assert [each.base_url for each in settings.connections] == [preset.base_url, form.address]

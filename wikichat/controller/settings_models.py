@@ -78,10 +78,10 @@ class ModelSettings:
     def form_for(self, preset: Preset | None) -> ConnectionForm:
         if not preset:
             return ConnectionForm()
-        saved = self._app.settings.connection_at(preset.base_url)
-        return (
-            ConnectionForm.of(saved) if saved else ConnectionForm(preset.name, preset.kind, preset.base_url)
-        )
+        if saved := self._app.settings.connection_at(preset.base_url):
+            # With another address this is a second connection, which must not replace the first.
+            return replace(ConnectionForm.of(saved), editing=None)
+        return ConnectionForm(preset.name, preset.kind, preset.base_url)
 
     def key_note(self, form: ConnectionForm) -> str:
         """What will become of the key, for the address as it now stands."""

@@ -4,6 +4,8 @@ import asyncio
 from pathlib import PurePosixPath
 
 from wikichat.controller.app import App
+from wikichat.model.health import Check
+from wikichat.services.doctor import examine
 
 
 class VaultSettings:
@@ -32,3 +34,10 @@ class VaultSettings:
             self._workspace.pages.set_excluded_folders, others | {folder} if excluded else others
         )
         self._app.pages_changed.emit()
+
+    async def examine(self) -> list[Check]:
+        checks = await examine(self._workspace.chats, self._workspace.pages, self._app.models)
+        # Looking refreshes both indexes, and may rebuild them.
+        self._app.chats_changed.emit()
+        self._app.pages_changed.emit()
+        return checks

@@ -105,7 +105,11 @@ class Connections:
 
     def _as_saved(self, connection: Connection) -> Connection:
         saved = self._models.settings.load().connection_at(connection.base_url)
-        return replace(connection, has_key=bool(saved and saved.has_key))
+        if not saved:
+            return replace(connection, has_key=False)
+        return replace(
+            connection, has_key=saved.has_key, typed_models=connection.typed_models or saved.typed_models
+        )
 
     async def _update(self, change: Callable[[Settings], Settings]) -> None:
         await asyncio.to_thread(self._models.settings.update, change)

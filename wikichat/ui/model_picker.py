@@ -10,13 +10,13 @@ import flet as ft
 from wikichat.controller.model_list import Group, ModelList
 from wikichat.model.settings import QUOTES, Connection
 from wikichat.ui import routes
+from wikichat.ui.settings.parts import list_height
 from wikichat.ui.theme import ACCENT, TINT
-from wikichat.ui.widgets import Handler, Region, one_line, quiet, section_label, text_field
+from wikichat.ui.widgets import Handler, Region, quiet, section_label, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
-LIST_HEIGHT = 360
 QUOTES_EXPLAINED = "No model: answers are passages from your wiki"
 
 
@@ -36,10 +36,10 @@ class ModelPicker:
         self._on_pick = on_pick
         self._for_default = for_default
         self._list = ModelList(shell.app.models, current)
-        self._rows = Region(height=LIST_HEIGHT)
+        self._rows = Region(height=list_height(shell))
         self._first: Handler | None = None
         self._filter = text_field(
-            "Filter or type a name",
+            hint_text="Filter, or type a name",
             prefix_icon=ft.Icons.SEARCH,
             autofocus=not shell.device.is_phone,
             autocorrect=False,
@@ -109,7 +109,7 @@ class ModelPicker:
 
     def _tile(self, title: str, on_click: Handler, current: bool = False, detail: str = "") -> ft.Control:
         return ft.ListTile(
-            one_line(title),
+            ft.Text(title, size=15, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS),
             subtitle=quiet(detail) if detail else None,
             trailing=ft.Icon(ft.Icons.CHECK, size=18, color=ACCENT, semantics_label="Current")
             if current

@@ -9,14 +9,14 @@ import flet as ft
 from wikichat.ui.screen import Screen
 from wikichat.ui.settings.parts import form, inset, section
 from wikichat.ui.settings.vaults import VaultRows
-from wikichat.ui.widgets import banner, quiet
+from wikichat.ui.widgets import banner, heading, quiet
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 PROMISE = "Your notes stay where they are, as plain files. None leaves this device until you connect a model."
 WIDTH = 440
-USUAL_HEIGHT = 560
+USUAL_HEIGHT = 460
 
 
 class Welcome(Screen):
@@ -28,7 +28,15 @@ class Welcome(Screen):
     def build(self) -> ft.Control:
         parts = [
             ft.Container(height=max(0, ((self.shell.page.height or 0) - USUAL_HEIGHT) * 0.4)),
-            inset(ft.Text("wikichat", size=36, weight=ft.FontWeight.W_600), 0),
+            inset(
+                ft.Row(
+                    [
+                        ft.Image("icons/icon-192.png", width=52, height=52, exclude_from_semantics=True),
+                        heading("wikichat", 36),
+                    ],
+                    spacing=14,
+                )
+            ),
             inset(quiet("Long, branching conversations with your own notes.", 17)),
             ft.Container(height=20),
             *self._vaults.ways(),

@@ -16,7 +16,7 @@ from wikichat.model.presets import Preset
 from wikichat.model.settings import Connection
 from wikichat.ui.screen import Screen
 from wikichat.ui.settings.parts import choices, form, inset, section, stack
-from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET
+from wikichat.ui.theme import ACCENT, HAIRLINE, PAPER, QUIET
 from wikichat.ui.widgets import banner, icon_button, text_field
 
 if TYPE_CHECKING:
@@ -39,7 +39,6 @@ class ConnectionScreen(Screen):
         super().__init__(shell)
         self._models = models
         self._on_saved = on_saved
-        self._is_new = editing is None
         self._preset: Preset | None = None if editing else presets.OPENROUTER
         self._form = editing or models.form_for(self._preset)
 
@@ -74,17 +73,20 @@ class ConnectionScreen(Screen):
                     on_click=on(self.shell.device.open_url, self._preset.keys_page),
                 ),
             )
-        parts: list[ft.Control] = [
-            inset(stack(*fields, self._outcome, ft.Row(actions, spacing=8), spacing=16))
-        ]
+        # On a phone the fields fill the screen, so the buttons and what they report stay put below them.
+        ending = stack(self._outcome, ft.Row(actions, spacing=8), spacing=12)
+        footer = [ft.Container(ending, padding=ft.Padding(16, 8, 16, 12))] if self.shell.compact else []
+        parts: list[ft.Control] = [inset(stack(*fields, *([] if footer else [ending]), spacing=16))]
         if not self._preset:
             parts.insert(
                 0, section("API format", inset(choices(self.shell, KINDS, self._form.kind, self._set_kind)))
             )
-        if self._is_new or not saved:
-            return self.frame(self.header("Add a connection"), form(self.width, self._services(), *parts))
+        if not saved:
+            return self.frame(
+                self.header("Add a connection"), form(self.width, self._services(), *parts), *footer
+            )
         remove = icon_button(ft.Icons.DELETE_OUTLINE, "Remove this connection", on(self._remove, saved))
-        return self.frame(self.header(saved.name, remove), form(self.width, *parts))
+        return self.frame(self.header(saved.name, remove), form(self.width, *parts), *footer)
 
     def _services(self) -> ft.Control:
         chips: list[ft.Control] = [
@@ -92,12 +94,15 @@ class ConnectionScreen(Screen):
                 ft.Text(preset.name if preset else "Other", size=14),
                 selected=preset is self._preset,
                 show_checkmark=False,
+                bgcolor=PAPER,
                 border_side=ft.BorderSide(1, ACCENT if preset is self._preset else HAIRLINE),
                 on_select=self.shell.on(self._use, preset),
             )
             for preset in (*presets.HOSTED, *presets.LOCAL, None)
         ]
-        return section("Service", inset(ft.Row(chips, wrap=True, spacing=8, run_spacing=8)))
+        return section(
+            "Service", inset(ft.Row(chips, wrap=True, spacing=8, run_spacing=0 if self.shell.compact else 8))
+        )
 
     def _field(self, label: str, name: str, note: str | None = None, **options: Any) -> ft.TextField:
         def changed() -> None:

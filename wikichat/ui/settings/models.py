@@ -9,7 +9,7 @@ import flet as ft
 
 from wikichat.controller.settings_models import ConnectionForm, ModelSettings
 from wikichat.model.settings import QUOTES, Connection, model_label
-from wikichat.ui.model_picker import QUOTES_EXPLAINED, ModelPicker, whereabouts
+from wikichat.ui.model_picker import ModelPicker, whereabouts
 from wikichat.ui.settings.connection import ConnectionScreen
 from wikichat.ui.settings.parts import buttons, inset, row, section
 from wikichat.ui.theme import ACCENT
@@ -18,6 +18,7 @@ from wikichat.ui.widgets import Region, banner, text_field
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
+NO_MODEL = "None: answers are quotes from your wiki"
 NONE_FOUND = (
     "No model server answered on this device. Start Ollama, LM Studio or llama-server with a model, "
     "and look again. For one on another computer, add a connection."
@@ -35,10 +36,10 @@ class ModelsSection:
     def show(self) -> None:
         models, on = self._models, self._shell.on
         via = models.default_connection
-        detail = f"For new chats, through {via.name}" if via else QUOTES_EXPLAINED
+        detail = f"{model_label(models.default_model)} · {via.name}" if via else NO_MODEL
         default = row(
             ft.Icons.CHAT_BUBBLE_OUTLINE,
-            model_label(models.default_model),
+            "Model for new chats",
             detail,
             on(self._pick) if models.connections else None,
             color=ACCENT,
@@ -61,9 +62,11 @@ class ModelsSection:
             self._signing_in.cancel()
 
     def _connection_row(self, connection: Connection) -> ft.Control:
-        facts = [connection.server, whereabouts(connection), *["key saved"] * connection.has_key]
+        facts = [connection.server, whereabouts(connection), "key saved" if connection.has_key else ""]
         icon = ft.Icons.COMPUTER if connection.local else ft.Icons.CLOUD_OUTLINED
-        return row(icon, connection.name, " · ".join(facts), self._shell.on(self._edit, connection))
+        return row(
+            icon, connection.name, " · ".join(filter(None, facts)), self._shell.on(self._edit, connection)
+        )
 
     def _say(self, *note: ft.Control) -> None:
         self._note = list(note)

@@ -25,6 +25,11 @@ def form(width: float, *parts: ft.Control, spacing: int = 0, limit: int = FORM_W
     return ft.Column([padded], scroll=ft.ScrollMode.AUTO, expand=True)
 
 
+def list_height(shell: Shell) -> float:
+    """For a list in a dialog, which keeps its size as it is filtered. A phone's sheet has more room."""
+    return (shell.page.height or 600) * 0.6 if shell.compact else 360
+
+
 def stack(*parts: ft.Control, spacing: int = 0) -> ft.Column:
     return ft.Column(
         list(parts), spacing=spacing, tight=True, horizontal_alignment=ft.CrossAxisAlignment.STRETCH

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import flet as ft
 
 from wikichat.controller.settings_vault import VaultSettings
-from wikichat.ui.settings.parts import buttons, inset, row, section, stack
+from wikichat.ui.settings.parts import buttons, inset, list_height, row, section, stack
 from wikichat.ui.widgets import Region, icon_button, quiet, text_field
 
 if TYPE_CHECKING:
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 EXPLAINED = (
     "No model sees the text or the titles of pages in these folders. "
-    "For a single page, put “private: true” in its front matter."
+    "For a single page, put “private:\u00a0true” in its front matter."
 )
-LIST_HEIGHT = 300
 SHOWN_FOLDERS = 80
 
 
@@ -56,7 +55,7 @@ class PrivacySection:
                 rows.append(inset(quiet("Type to find the others.", 14)))
             listing.show(ft.ListView(rows or [inset(quiet("There is no such folder with pages in it.", 14))]))
 
-        typed = text_field("Filter", prefix_icon=ft.Icons.SEARCH, on_change=self._shell.on(narrow))
-        listing = Region(height=LIST_HEIGHT)
+        typed = text_field(hint_text="Filter", prefix_icon=ft.Icons.SEARCH, on_change=self._shell.on(narrow))
+        listing = Region(height=list_height(self._shell))
         narrow()
         popups.dialog("Exclude a folder", stack(typed, listing, spacing=8), popups.cancel_button())

@@ -11,6 +11,7 @@ from wikichat.controller.settings_models import ModelSettings
 from wikichat.controller.settings_vault import VaultSettings
 from wikichat.model.settings import Theme
 from wikichat.ui.screen import Screen
+from wikichat.ui.settings.check_up import CheckUpSection
 from wikichat.ui.settings.models import ModelsSection
 from wikichat.ui.settings.parts import choices, form, inset, row, section
 from wikichat.ui.settings.privacy import PrivacySection
@@ -32,6 +33,7 @@ class SettingsScreen(Screen):
         vault = VaultSettings(self.app)
         self._models = ModelsSection(shell, models or ModelSettings(self.app))
         self._privacy = PrivacySection(shell, vault)
+        self._check_up = CheckUpSection(shell, vault)
         self._vaults = VaultRows(shell)
         self._wiki = Region()
         self.watch(self.app.settings_changed, self._show_settings)
@@ -40,7 +42,13 @@ class SettingsScreen(Screen):
     def build(self) -> ft.Control:
         self._show_settings()
         theme = choices(self.shell, THEMES, self.app.settings.theme, self._set_theme)
-        sections = (self._models.view, self._privacy.view, section("Appearance", inset(theme)), self._wiki)
+        sections = (
+            self._models.view,
+            self._privacy.view,
+            section("Appearance", inset(theme)),
+            self._wiki,
+            self._check_up.view,
+        )
         return self.frame(self.header("Settings"), form(self.width, *sections))
 
     async def load(self) -> None:

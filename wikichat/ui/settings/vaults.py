@@ -11,14 +11,13 @@ from wikichat.controller.tasks import describe
 from wikichat.controller.vault_choice import VaultChoice
 from wikichat.controller.wording import counted
 from wikichat.model.errors import WikichatError
-from wikichat.ui.settings.parts import row, stack
+from wikichat.ui.settings.parts import list_height, row, stack
 from wikichat.ui.theme import ACCENT
 from wikichat.ui.widgets import Region, icon_button, quiet, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
-LIST_HEIGHT = 300
 SHOWN_FOLDERS = 150
 
 
@@ -109,7 +108,7 @@ class FolderBrowser:
             error_max_lines=4,
             on_submit=shell.on(lambda: self._go(self._path.value)),
         )
-        self._list = ft.Container(height=LIST_HEIGHT)
+        self._list = ft.Container(height=list_height(shell))
         self._count = quiet("")
         self._view = Region(stack(self._path, self._list, self._count, spacing=8))
 
