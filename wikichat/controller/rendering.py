@@ -23,7 +23,7 @@ MOST_EMBEDDED_BYTES = 30_000_000
 LONGEST_EMBED = 50_000
 
 IMAGE_SUFFIXES = frozenset([".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"])
-REPAINT_GROWTH = 0.1
+REPAINT_GROWTH = 1 / 8
 
 _IMAGE_SIZE = re.compile(r"(?:^|\|)\s*(\d{1,4})(?:x\d{1,4})?\Z")
 
@@ -49,7 +49,7 @@ class Renderer:
 class Stream:
     """The blocks of a growing text. Finished blocks are neither parsed nor sent again.
 
-    The open block must be sent whole, so a long one is repainted only when it has grown by a tenth.
+    The open block must be sent whole, so a long one is repainted only when it has grown by an eighth.
     That keeps both the work and the bytes in proportion to the reply.
     """
 

@@ -24,7 +24,7 @@ LONGEST_HIGHLIGHTED = 20_000
 _MARKUP = re.compile(r"[*`\[$~]")
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 _TOP = ft.CrossAxisAlignment.START
-_LEVEL = ft.Margin.only(top=1.5)
+_LEVEL = ft.Margin.only(top=2)
 """Puts a plain text on the baseline of markdown beside it."""
 _TASK_ICONS = {
     "[ ]": (ft.Icons.CHECK_BOX_OUTLINE_BLANK_ROUNDED, QUIET, "To do"),

@@ -15,6 +15,8 @@ LETTER, WIDE_LETTER = 7.6, 8
 """Pixels for a letter of a sentence on average, and for one of a word that must not break."""
 WORD_SLACK = 14
 NARROWEST_SENTENCE = 120
+WIDTH_STEP = 4
+"""A smaller change to a column is not worth sending for each of its cells."""
 
 _ALIGNS = {"right": ft.MainAxisAlignment.END, "center": ft.MainAxisAlignment.CENTER}
 _HEAD_RULE = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE))
@@ -58,7 +60,7 @@ class Table(ft.Row):
         ]
         for _, row, _ in self._drawn:
             for cell, width in zip(row.controls, widths, strict=True):
-                cell.expand = round(width)
+                cell.expand = round(width / WIDTH_STEP)
         self._grid.controls = [control for _, _, control in self._drawn]
         if left := len(block.rows) - len(self._drawn):
             self._grid.controls.append(

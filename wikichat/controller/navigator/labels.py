@@ -21,7 +21,10 @@ def without_links(text: str) -> str:
 
 def snippet(node: MessageNode, length: int = 80) -> str:
     words = " ".join(_MARKS.sub("", without_links(node.text[: length * 4])).split())
-    return f"{words[:length].rstrip()}…" if len(words) > length else words or "…"
+    if len(words) <= length:
+        return words or "…"
+    gap = words.rfind(" ", length // 2, length + 1)
+    return f"{words[: gap if gap > 0 else length].rstrip(' .,:;')}…"
 
 
 def speaker(node: MessageNode) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from wikichat.model.chat import Chat
 
-MOST_ITEMS = 120
+MOST_ITEMS = 80
 SHORTEST_FOLD = 3
 KEPT_AT_ENDS = 2
 """A question and its answer, at each end of a run."""

@@ -11,9 +11,9 @@ from wikichat.controller.navigator.camera import Point
 from wikichat.controller.navigator.outline import Item
 from wikichat.model.chat import Chat
 from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
-from wikichat.ui.widgets import Handler, one_line
+from wikichat.ui.widgets import Handler, Region, one_line
 
-CARD = (144, 50)
+CARD = (146, 50)
 PILL = (112, 30)
 PITCH = (156, 72)
 BEND = 11
@@ -23,7 +23,7 @@ FAINT_LINE = ft.Colors.with_opacity(0.55, ft.Colors.OUTLINE)
 _BUBBLE = ft.BorderRadius(14, 4, 14, 14)
 _PADDING = ft.Padding.symmetric(horizontal=10)
 _HALO = ft.BoxShadow(spread_radius=4, color=ft.Colors.with_opacity(0.3, ACCENT))
-_TEXT = ft.TextStyle(size=12.5, height=1.3)
+_TEXT = ft.TextStyle(size=13, height=1.25)
 
 
 class Card(NamedTuple):
@@ -63,7 +63,7 @@ def draw_card(card: Card, at: Point, on_click: Handler) -> ft.Control:
         overflow=ft.TextOverflow.ELLIPSIS,
         semantics_label=card.spoken,
     )
-    return ft.Container(
+    return Region(
         text,
         left=at[0] - width / 2,
         top=at[1] - height / 2,
@@ -101,7 +101,7 @@ def name_tag(name: str) -> ft.Container:
 def draw_name(name: str, at: Point) -> ft.Control:
     """A tag across the foot of a card."""
     return ft.Container(
-        name_tag(name),
+        ft.Semantics(content=name_tag(name), container=True),
         left=at[0] - CARD[0] / 2,
         top=at[1] + CARD[1] / 2 - 6,
         width=CARD[0],

@@ -129,11 +129,11 @@ class CompareScreen(Screen):
         left = len(self._comparison.pairs) - len(self._rows)
         for side, listing in enumerate(self._lists):
             del listing.controls[1 + start :]
-            for row in self._rows[start:]:
+            for number in range(start, len(self._rows)):
                 if len(self._lists) > 1:
-                    listing.controls.append(self._message(row[side], side))
+                    listing.controls.append(self._message(number, side))
                 else:
-                    cells = [ft.Container(self._message(row[each], each), expand=True) for each in SIDES]
+                    cells = [ft.Container(self._message(number, each), expand=True) for each in SIDES]
                     listing.controls.append(
                         ft.Row(list(cells), spacing=GAP, vertical_alignment=ft.CrossAxisAlignment.START)
                     )
@@ -142,9 +142,10 @@ class CompareScreen(Screen):
                     ft.TextButton(f"Show more ({left:,} left)", on_click=self.shell.on(self._show_more))
                 )
 
-    def _message(self, version: Version | None, side: int) -> ft.Control:
-        if version is None:
-            return ft.Container()
+    def _message(self, number: int, side: int) -> ft.Control:
+        if (version := self._rows[number][side]) is None:
+            just_ended = not number or self._rows[number - 1][side]
+            return quiet("This thread ends here.") if just_ended else ft.Container()
         asked = version.node.role == "user"
         text: ft.Control
         if self._marked and version.runs:
@@ -156,7 +157,10 @@ class CompareScreen(Screen):
         if not asked:
             return ft.Column([quiet(labels.speaker(version.node), 12), text], spacing=2, tight=True)
         bubble = ft.Container(
-            text, bgcolor=TINT, border_radius=ft.BorderRadius(16, 4, 16, 16), padding=ft.Padding(14, 9, 14, 9)
+            text,
+            bgcolor=TINT,
+            border_radius=ft.BorderRadius(16, 4, 16, 16),
+            padding=ft.Padding(14, 7, 14, 11),
         )
         return ft.Container(bubble, alignment=ft.Alignment.CENTER_RIGHT)
 

@@ -40,7 +40,7 @@ class MapView:
         self._items: dict[Card, Item] = {}
         self._ends: list[tuple[bool, Point, Point]] = []
         self._selected: str | None = None
-        self._lines = cv.Canvas()
+        self._lines = Region()
         self._sheet = ft.Stack(clip_behavior=ft.ClipBehavior.NONE)
         self._viewer = ft.InteractiveViewer(
             self._sheet,
@@ -58,7 +58,12 @@ class MapView:
             on_interaction_end=lambda event: self._camera.release(_point(event.velocity)),
         )
         # Unseen until its size is known and it has been centred.
-        self._veil = ft.Container(self._viewer, opacity=0, animate_opacity=120, on_size_change=self._resized)
+        self._veil = ft.Container(
+            self._viewer,
+            opacity=0,
+            animate_opacity=ft.Animation(150, ft.AnimationCurve.EASE_IN),
+            on_size_change=self._resized,
+        )
         layers = ft.Stack([identified("map", self._veil), self._buttons()], fit=ft.StackFit.EXPAND)
         self.control = Region(layers, bgcolor=SHADE, expand=True)
         self._draw()
@@ -88,17 +93,18 @@ class MapView:
         }
         self._selected = navigator.selected
         self._points = {item.node: point for item, point in points.items() if item.nodes}
-        self._size = self._sheet.width, self._sheet.height = self._lines.width, self._lines.height = (
+        self._size = self._sheet.width, self._sheet.height = (
             max(x for x, _ in points.values()) + PITCH[0] / 2 + MARGIN[0],
             max(y for _, y in points.values()) + PITCH[1] / 2 + MARGIN[1],
         )
         ends = [(item.on_path, points[item.parent], at) for item, at in points.items() if item.parent]
         if ends != self._ends:
             self._ends = ends
-            self._lines.shapes = [
+            paths: list[cv.Shape] = [
                 cards.draw_lines([(a, b) for kind, a, b in ends if kind == on_path], on_path=on_path)
                 for on_path in (False, True)
             ]
+            self._lines = Region(cv.Canvas(paths, width=self._size[0], height=self._size[1]))
         names, earlier, self._drawn = navigator.names, self._drawn, {}
         self._items = {cards.card_for(item, navigator.chat, self._selected): item for item in points}
         for card, item in self._items.items():
@@ -122,7 +128,7 @@ class MapView:
         )
         row = ft.Row([icon_button(*action, box=box) for action in actions], spacing=0, tight=True)
         border = ft.Border.all(1, HAIRLINE)
-        return ft.Container(row, right=10, top=10, bgcolor=RAISED, border=border, border_radius=box / 2)
+        return ft.Container(row, left=10, bottom=10, bgcolor=RAISED, border=border, border_radius=box / 2)
 
     async def _resized(self, event: ft.LayoutSizeChangeEvent[ft.LayoutControl]) -> None:
         first = not self._camera.view[0]
@@ -132,9 +138,9 @@ class MapView:
 
     async def _unveil(self) -> None:
         self._camera.frame(self._points.get(self._selected or "", (0, 0)), self._size)
-        await self._point_camera()
         self._veil.opacity = 1
         self.control.refresh()
+        await self._point_camera()
 
     async def _zoom(self, factor: float) -> None:
         self._camera.zoom(factor)

@@ -18,20 +18,30 @@ from wikichat.ui.navigator.compare import CompareScreen
 from wikichat.ui.navigator.export import open_export
 from wikichat.ui.navigator.threads import ask_thread_name
 from wikichat.ui.popups import Choice, MenuButton
-from wikichat.ui.theme import HAIRLINE, QUIET
+from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
 from wikichat.ui.widgets import Region, icon_button, identified, one_line
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
-TEXT_HEIGHT = 75
-"""Three lines. It is fixed, so that the map does not move when another message is chosen."""
+TEXT_HEIGHT = 84
+"""Three lines, and a fade into the rest. It is fixed, so that the map does not move when another message is chosen."""
 STEP_ICONS: dict[Step, ft.IconData] = {
     "previous fork": ft.Icons.KEYBOARD_DOUBLE_ARROW_UP,
     "previous message": ft.Icons.KEYBOARD_ARROW_UP,
     "next message": ft.Icons.KEYBOARD_ARROW_DOWN,
     "next fork": ft.Icons.KEYBOARD_DOUBLE_ARROW_DOWN,
 }
+_RESUME_STYLE = ft.ButtonStyle(
+    bgcolor={ft.ControlState.DISABLED: TINT, ft.ControlState.DEFAULT: ACCENT},
+    color={ft.ControlState.DISABLED: ACCENT, ft.ControlState.DEFAULT: ft.Colors.ON_PRIMARY},
+)
+_FADE = ft.LinearGradient(
+    [ft.Colors.BLACK, ft.Colors.with_opacity(0.01, ft.Colors.BLACK)],
+    begin=ft.Alignment.TOP_CENTER,
+    end=ft.Alignment.BOTTOM_CENTER,
+    stops=[0.72, 0.95],
+)
 
 
 class Preview:
@@ -53,16 +63,18 @@ class Preview:
             step: icon_button(icon, step.capitalize(), shell.on(on_step, step), box=box)
             for step, icon in STEP_ICONS.items()
         }
-        self._facts = one_line("", 13, color=QUIET, expand=True)
+        self._facts = one_line("", 13, color=QUIET)
         self._text = ft.Container(height=TEXT_HEIGHT, padding=ft.Padding.only(right=8))
-        self._resume = ft.FilledButton("Resume here", on_click=shell.on(on_resume))
+        self._resume = ft.FilledButton("Resume here", on_click=shell.on(on_resume), style=_RESUME_STYLE)
         self._compare = ft.TextButton(
             "Compare", ft.Icons.COMPARE_ARROWS, on_click=shell.on(self._open_comparison)
         )
         more = MenuButton(shell, "More for this message", self._choices, box=box).control
         column = ft.Column(
             [
-                ft.Row([self._facts, *self._steps.values()], spacing=0),
+                ft.Row(
+                    [identified("preview-facts", self._facts, expand=True), *self._steps.values()], spacing=0
+                ),
                 identified("preview", self._text),
                 ft.Row([self._resume, self._compare, ft.Container(expand=True), more], spacing=6, height=56),
             ],
@@ -98,7 +110,9 @@ class Preview:
                 lambda link: self._shell.on(follow, link)(),
                 self._width - 36,
             )
-            self._text.content = ft.ListView([text])
+            self._text.content = ft.ShaderMask(
+                _FADE, ft.ListView([text], padding=ft.Padding.only(bottom=24)), ft.BlendMode.DST_IN
+            )
         self.control.refresh()
 
     async def _open_comparison(self) -> None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 TABS = ("Map", "List", "Threads")
 MOST_CRUMBS = 12
-CRUMB_LENGTH = 18
+CRUMB_LENGTH = 13
 CATCH_UP_SECONDS = 0.03
 # With Alt: the key, and whether Shift is held too.
 STEP_KEYS: dict[tuple[str, bool], Step] = {
@@ -106,6 +106,7 @@ class NavigatorScreen(Screen):
             spacing=0,
             scroll=ft.ScrollMode.HIDDEN,
             auto_scroll=True,
+            auto_scroll_animation=0,
         )
         self._crumbs.show(
             identified("breadcrumbs", ft.Container(strip, padding=ft.Padding.symmetric(horizontal=10)))
