@@ -122,4 +122,4 @@ def test_a_real_model_completes_an_ingest(space, run, real_ollama, tmp_path):
     )
     applied = parsed(run("ingest", source, "--yes", "--json", env=real_ollama.env()))
     assert len(applied["created"]) + len(applied["updated"]) >= 2
-    assert any("1844" in space.pages.read(f"wiki/{slug}.md").body for slug in applied["created"])
+    assert "paraffin" in space.pages.read(f"wiki/{applied['created'][0]}.md").body

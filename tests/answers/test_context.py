@@ -124,7 +124,7 @@ async def test_two_thousand_pages_fit_any_window(space, server, monkeypatch):
     assert_all_fit(server)
     monkeypatch.setenv("WIKICHAT_CONTEXT", "1000000")
     await ask(space, "tide")
-    assert 20_000 < len(server.chats[-1].prompt) <= 40_000 + 600
+    assert 20_000 < len(server.chats[-1].prompt) <= 40_000
 
 
 async def test_the_start_of_the_prompt_stays_the_same(space, scripted):

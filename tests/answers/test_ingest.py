@@ -167,7 +167,7 @@ async def test_a_part_that_overflows_is_read_in_halves(space, scripted):
     scripted.fail(400, "prompt is too long")
     scripted.default = lambda request: Script(FINDINGS)
     assert len(paths(await propose(space))) == 4
-    parts = [request.prompt.rpartition('">\n')[2].removesuffix("</source>") for request in scripted.chats[1:]]
+    parts = [request.prompt.rpartition('">\n')[2].partition("</source>")[0] for request in scripted.chats[1:]]
     assert len(parts) > 1 and "".join(parts).split() == ARTICLE.split()
 
 

@@ -129,7 +129,7 @@ def test_a_write_that_fails_takes_the_others_back(space, chat, monkeypatch):
         replace(source, target)
 
     monkeypatch.setattr(os, "replace", failing)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(WikichatError, match=r"(?i)space|full"):
         promote(space, chat)
     space.recover()
     assert snapshot(space.vault.root) == before
@@ -149,26 +149,22 @@ def crash(space, chat, name):
     assert subprocess.run([sys.executable, "-c", DIE_BEFORE, name, *arguments]).returncode == 9
 
 
-def visible(root):
-    return {path: data for path, data in snapshot(root).items() if not path.endswith(".tmp")}
-
-
 @pytest.mark.parametrize("name", ["change.journal", "wiki/neap-tides.md", "log.md", "sea-notes.md"])
 def test_after_a_crash_the_next_start_has_all_of_it_or_none(space, chat, name):
-    before = visible(space.vault.root)
+    before = snapshot(space.vault.root)
     crash(space, chat, name)
     space.start()
-    changed = {path for path, data in visible(space.vault.root).items() if before.get(path) != data}
+    changed = {path for path, data in snapshot(space.vault.root).items() if before.get(path) != data}
     everything = {"wiki/neap-tides.md", "index.md", "log.md", space.chats.path_of(chat.id)}
     assert changed == (set() if name == "change.journal" else everything)
 
 
 def test_a_file_edited_after_the_crash_wins(space, chat):
-    before = visible(space.vault.root)
+    before = snapshot(space.vault.root)
     crash(space, chat, "log.md")
     (space.vault.root / "log.md").write_text("Mine")
     space.start()
-    assert visible(space.vault.root) == before | {"log.md": b"Mine"}
+    assert snapshot(space.vault.root) == before | {"log.md": b"Mine"}
 
 
 LINES = st.sampled_from(["## Concepts", "# Top", "- [[a]]", "", "text", "```", "---", "### Sub", "\ufeff"])

@@ -206,3 +206,10 @@ async def test_a_question_that_cannot_be_sent_saves_nothing(space, scripted, tex
     with pytest.raises(WikichatError, match=complaint):
         await ask(space, text)
     assert not list(space.vault.chats.rglob("*.md"))
+
+
+async def test_asking_for_quotes_by_name_sends_nothing(space, scripted):
+    chat = make_chat(space, "Why tides?", "a", model="scripted")
+    reply = await space.replies.regenerate(chat.id, chat.path[0].id, "quotes")
+    await reply.run()
+    assert (reply.node.model, reply.chat.model, scripted.requests) == ("quotes", "scripted", [])

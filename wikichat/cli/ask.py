@@ -7,6 +7,7 @@ import click
 
 from wikichat.cli.common import json_option, open_workspace, print_json
 from wikichat.cli.terminal import printable
+from wikichat.llm.provider import ProviderError
 from wikichat.model.errors import WikichatError
 from wikichat.services.reply import MAX_QUESTION, Reply
 
@@ -42,6 +43,11 @@ def ask(
         try:
             reply = await (replies.once(text, model) if once else replies.ask(chat_id, parent, text, model))
             await (reply.run() if as_json else _stream(reply))
+        except ProviderError as error:
+            if error.kind != "model" or model:
+                raise
+            default = workspace.models.default_model()
+            raise WikichatError(error.message, f'To use the default, pass --model "{default}".') from error
         finally:
             await workspace.models.aclose()
         return reply

@@ -11,6 +11,7 @@ from wikichat.controller.signal import Signal
 from wikichat.controller.tasks import describe
 from wikichat.controller.wording import counted
 from wikichat.exchange.documents import SUFFIXES
+from wikichat.formats import front_matter
 from wikichat.formats.diff import diff_texts
 from wikichat.model.chat import Chat
 from wikichat.model.diff import Diff
@@ -37,7 +38,17 @@ class ThreadChoice(NamedTuple):
 class Reviewed(NamedTuple):
     change: PageChange
     diff: Diff
+    """Of the text below the front matter."""
+    properties: tuple[str, ...]
+    """The keys that change in an existing page's front matter."""
     accepted: bool
+
+
+def _reviewed(change: PageChange, accepted: bool) -> Reviewed:
+    old, new = front_matter.parse(change.before or ""), front_matter.parse(change.after)
+    keys = [key for key in {**old.fields, **new.fields} if old.fields.get(key) != new.fields.get(key)]
+    diff = diff_texts(old.body.lstrip("\r\n"), new.body.lstrip("\r\n"))
+    return Reviewed(change, diff, () if change.before is None else tuple(keys), accepted)
 
 
 class Ingesting:
@@ -207,10 +218,7 @@ class Ingesting:
 
     async def _compare(self) -> None:
         def compare(rejected: set[str]) -> list[Reviewed]:
-            return [
-                Reviewed(change, diff_texts(change.before or "", change.after), change.path not in rejected)
-                for change in self._proposal.changes(rejected)
-            ]
+            return [_reviewed(page, page.path not in rejected) for page in self._proposal.changes(rejected)]
 
         rejected = set(self._rejected)
         review = await asyncio.to_thread(compare, rejected)

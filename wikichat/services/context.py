@@ -42,6 +42,8 @@ FRAME = 50
 """Tokens for the headings and tags around the parts of a prompt."""
 PAGE_FRAME = 100
 """Characters for the tags around one page."""
+USUAL_QUESTION = 1_000
+"""Characters. With room for these, a first question's whole prompt is within the wiki's limit."""
 MAX_PAGES = 8
 
 _CLOSING_TAG = re.compile(r"<(?=/\s*(?:page|index|source|rules)\s*>)", re.IGNORECASE)
@@ -177,7 +179,7 @@ class Context:
         passages = fitting(
             lambda characters: find_passages(self._retriever, topic, history.path, characters),
             spare - size_of(index),
-            WIKI_CHARACTERS - len(index) - FRAME * BYTES_PER_TOKEN,
+            WIKI_CHARACTERS - len(index) - len(INSTRUCTIONS) - USUAL_QUESTION,
         )
         earlier = summary_text and f"Summary of the conversation before the messages below:\n{summary_text}"
         system = _joined(INSTRUCTIONS, index if whole else "", earlier)

@@ -1,7 +1,7 @@
 """Writing pages into the wiki together with its index and log, as one change that can be undone."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from wikichat.formats.names import distinct_name, name_key
@@ -39,10 +39,10 @@ class Filing:
             return found
         return f"wiki/{slug}.md" if os.path.lexists(self.vault.wiki / f"{slug}.md") else None
 
-    def free_slug(self, slug: str, also_taken: Sequence[str] = ()) -> str:
+    def free_slug(self, slug: str, also_taken: Container[str] = ()) -> str:
         """`slug`, numbered if need be, so that the new page takes no link away from another."""
-        taken = {*RESERVED_NAMES, *map(name_key, also_taken)}
-        while self.page_named(free := distinct_name(slug, "", taken)):
+        taken = set(RESERVED_NAMES)
+        while (free := distinct_name(slug, "", taken)) in also_taken or self.page_named(free):
             taken.add(name_key(free))
         return free
 
@@ -87,6 +87,7 @@ class Filing:
         return FileChange(file.path, now, None if now is None else _bytes(rest))
 
     def _apply(self, change: Change) -> None:
+        self._changes.check(change)
         for file in change.files:
             if file.before and file.after and not is_bookkeeping(file.path):
                 self.pages.keep_version(file.path, file.before.decode())

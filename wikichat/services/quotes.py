@@ -21,6 +21,8 @@ NOTHING_FOUND = (
 )
 
 _FENCE = re.compile(r"[ \t]*(```+|~~~+)")
+# A page's properties, or a list of links.
+_NOT_PROSE = re.compile(r"[a-z_-]+: |[-*] \[\[")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 # Word starts stand in for stems, and pairs of characters for words in scripts that have no spaces.
 _TERMS = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7af]{2}))|\b(\w{3,5})")
@@ -37,33 +39,47 @@ def quoted_answer(question: str, passages: Sequence[Passage]) -> str:
     if not pages:
         return NOTHING_FOUND
     wanted = _terms(question)
-    parts = [LABEL, *(_quote(page, wanted) for page in pages[:PAGES_QUOTED])]
-    if others := pages[PAGES_QUOTED:]:
-        parts.append("See also " + " · ".join(format_link(page[0].slug) for page in others))
+    parts, others = [LABEL], []
+    for page in pages:
+        block = _best_block(page, wanted) if len(parts) <= PAGES_QUOTED else None
+        if block and (page is pages[0] or not _NOT_PROSE.match(block.text)):
+            parts.append(_quote(page[0], block))
+        else:
+            others.append(format_link(page[0].slug))
+    if others:
+        parts.append(f"See also {' · '.join(others)}")
     return "\n\n".join(parts)
+
+
+def _quote(page: Passage, block: Block) -> str:
+    source = f"**{format_link(page.slug)}**"
+    if block.heading not in ("", page.title):
+        source += f" › {block.heading}"
+    return f"{source}\n\n" + "\n".join(f"> {line}".rstrip() for line in closed(block.text).split("\n"))
 
 
 def _terms(text: str) -> set[str]:
     return {pair or word for pair, word in _TERMS.findall(text.casefold())}
 
 
-def _quote(page: list[Passage], wanted: set[str]) -> str:
+def _best_block(page: list[Passage], wanted: set[str]) -> Block | None:
     """The page's paragraph that says most about the question, and as much after it as is quick to read."""
     blocks = [block for passage in page for block in _blocks(passage)]
-    source = f"**{format_link(page[0].slug)}**"
     if not blocks:
-        return source
+        return None
     found = [wanted & _terms(f"{block.heading} {block.text}") for block in blocks]
     rarity = {term: 1 / sum(term in terms for terms in found) for term in set().union(*found)}
-    best = max(range(len(blocks)), key=lambda at: sum(rarity[term] for term in sorted(found[at])))
+    worth = [
+        (sum(rarity[term] for term in sorted(terms)) + 0.01) * (0.4 if _NOT_PROSE.match(block.text) else 1)
+        for block, terms in zip(blocks, found, strict=True)
+    ]
+    best = worth.index(max(worth))
     line, heading, text = blocks[best]
     for block in blocks[best + 1 :]:
         if (block.passage_line, block.heading) != (line, heading) or len(text + block.text) > QUOTE_LENGTH:
             break
         text += f"\n\n{block.text}"
-    if heading not in ("", page[0].title):
-        source += f" › {heading}"
-    return f"{source}\n\n" + "\n".join(f"> {line}".rstrip() for line in closed(text).split("\n"))
+    return Block(line, heading, text)
 
 
 def _blocks(passage: Passage) -> Iterator[Block]:

@@ -53,7 +53,7 @@ class Replies:
         """
         question = _question(parent, text)
         chat = await asyncio.to_thread(self._chats.load, chat_id) if chat_id else start or new_chat(UNTITLED)
-        name, opened = await self._open(model or chat.model)
+        name, opened = await self._open(model, chat.model)
         if opened:
             check_size(question.text, opened)
         asked = partial(_with_question, question=question, model=name)
@@ -66,7 +66,7 @@ class Replies:
     async def once(self, text: str, model: str | None = None) -> Reply:
         """Ask without saving a chat."""
         question = _question(None, text)
-        name, opened = await self._open(model or "")
+        name, opened = await self._open(model)
         if opened:
             check_size(question.text, opened)
         chat = _with_question(new_chat(UNTITLED), question, name)
@@ -78,7 +78,7 @@ class Replies:
     async def regenerate(self, chat_id: str, question_id: str, model: str | None = None) -> Reply:
         """Another answer to a question, beside any that it has."""
         chat = await self._writable(chat_id)
-        _, opened = await self._open(model or chat.model)
+        _, opened = await self._open(model, chat.model)
         if opened:
             check_size(chat.node(question_id).text, opened)
         return self._reply(chat, new_message(chat.node(question_id).id, "assistant", ""), opened)
@@ -89,7 +89,7 @@ class Replies:
         node = chat.node(node_id)
         if node.role != "assistant" or node.parent is None:
             raise WikichatError("Only an answer to a question can be continued.")
-        _, opened = await self._open(model or chat.model)
+        _, opened = await self._open(model, chat.model)
         if not opened:
             raise WikichatError("Continuing an answer needs a model.", "Connect one in Settings.")
         return self._reply(chat, node, opened)
@@ -100,16 +100,16 @@ class Replies:
             raise WikichatError(f"“{chat.title}” is read-only. {chat.read_only}")
         return chat
 
-    async def _open(self, wanted: str) -> tuple[str, OpenModel | None]:
+    async def _open(self, chosen: str | None, usual: str = "") -> tuple[str, OpenModel | None]:
         """The model that answers, by name and opened. Quotes need no opening."""
         default = await asyncio.to_thread(self._models.default_model)
-        name = default if wanted in ("", QUOTES) else wanted
+        name = chosen or (default if usual in ("", QUOTES) else usual)
         if name == QUOTES:
             return QUOTES, None
         try:
             return name, await self._models.open(name)
         except ProviderError as error:
-            if error.kind == "model" and default == QUOTES:
+            if error.kind == "model" and default == QUOTES and not chosen:
                 return QUOTES, None
             raise
 

@@ -5,7 +5,7 @@ the next start finishes the change or, where a file has been edited since, takes
 """
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from wikichat.model.chat import Chat
 from wikichat.model.editing import replace_message
 from wikichat.model.errors import WikichatError
 from wikichat.store.chats import ChatStore
-from wikichat.store.files import sync_folder, write_atomically
+from wikichat.store.files import TEMPORARY, sync_folder, write_atomically, writing
 from wikichat.store.locks import locked
 from wikichat.store.vault import Vault
 
@@ -72,29 +72,39 @@ class Changes:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def turn(self) -> contextlib.AbstractContextManager[None]:
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
         """Hold this from reading the files until `apply` returns."""
-        return locked(self._vault.device / "change.lock")
+        with locked(self._vault.device / "pages.lock"):
+            with writing("finish an earlier change to the wiki"):
+                self._settle()
+            yield
 
-    def apply(self, change: Change) -> None:
+    def check(self, change: Change) -> None:
         """Raises `EditedError` if a file is no longer as the change expects."""
-        self._settle()
         for file in change.files:
             if self.read(file.path) != file.before:
                 raise EditedError(file.path)
-        write_atomically(self._journal, _encoded(change), mode=0o600)
-        self._finish(change)
+
+    def apply(self, change: Change) -> None:
+        with writing("change the wiki"):
+            write_atomically(self._journal, _encoded(change), mode=0o600)
+            self._finish(change)
 
     def recover(self) -> None:
         if self._journal.exists() or self._abandoned.exists():
             # A change that still cannot be settled stays for the next start, and keeps nothing from opening.
-            with self.turn(), contextlib.suppress(WikichatError, OSError):
-                self._settle()
+            with contextlib.suppress(WikichatError), self.turn():
+                pass
 
     def _settle(self) -> None:
         if self._journal.exists():
-            with contextlib.suppress(EditedError):
-                self._finish(_decoded(self._journal.read_bytes()))
+            change = _decoded(self._journal.read_bytes())
+            for folder in {self._file(file.path).parent for file in change.files}:
+                for half_written in folder.glob(TEMPORARY):
+                    half_written.unlink()
+            with contextlib.suppress(WikichatError):
+                self._finish(change)
         if self._abandoned.exists():
             self._take_back(_decoded(self._abandoned.read_bytes()))
 
@@ -128,8 +138,7 @@ class Changes:
             write_atomically(self._file(path), data)
 
     def _file(self, path: str) -> Path:
-        """Through any symbolic link, which a rename would otherwise replace."""
-        return (self._vault.root / path).resolve()
+        return self._vault.root / path
 
     @staticmethod
     def _forget(file: Path) -> None:

@@ -112,7 +112,8 @@ class PromoteDialog:
                     error.message,
                     ft.TextButton("Append to it", on_click=self._shell.on(self._save, append=True)),
                     ft.TextButton(
-                        "Save with a number", on_click=self._shell.on(self._save, slug=error.free_slug)
+                        f"Save as {error.free_slug}" if len(error.free_slug) < 24 else "Save with a number",
+                        on_click=self._shell.on(self._save, slug=error.free_slug),
                     ),
                 )
             )

@@ -10,8 +10,8 @@ from wikichat.controller.receipt import SentPage, Statement, statement_of
 from wikichat.model.tree import MessageNode
 from wikichat.ui import routes
 from wikichat.ui.screen import Screen
-from wikichat.ui.theme import ACCENT, INK, QUIET
-from wikichat.ui.widgets import banner, identified, one_line, quiet, section_label
+from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
+from wikichat.ui.widgets import Handler, banner, identified, one_line, quiet, section_label
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -65,29 +65,43 @@ class ReceiptScreen(Screen):
         )
         name: list[ft.Control] = [
             ft.Icon(ft.Icons.DESCRIPTION_OUTLINED, size=18, color=ACCENT if page.cited else QUIET),
-            one_line(page.title, color=INK if page.path else QUIET, weight=ft.FontWeight.W_600, expand=True),
+            one_line(page.title, color=INK if page.path else QUIET, weight=ft.FontWeight.W_500, expand=True),
             quiet(" · ".join(marks), 12),
         ]
-        rows = [self._row(ft.Row(name), page, page.places[0].line if page.places else None)]
-        # A whole page needs no list of its parts, and neighbours under one heading are one place.
-        previous = None
-        for place in page.places if page.path and page.partial else ():
-            if place.heading != previous or not place.heading:
-                label = place.heading or ("The beginning" if place.line <= 2 else f"From line {place.line}")
-                words = ft.Container(one_line(label, 14, color=QUIET), padding=ft.Padding.only(left=28))
-                rows.append(self._row(words, page, place.line, minor=True))
-            previous = place.heading
-        return ft.Column(rows, spacing=0)
-
-    def _row(self, content: ft.Control, page: SentPage, line: int | None, minor: bool = False) -> ft.Control:
-        return ft.Container(
-            content,
-            height=48 if self.shell.compact else 30 if minor else 38,
-            alignment=ft.Alignment.CENTER_LEFT,
+        row = ft.Container(
+            ft.Row(name),
+            height=48 if self.shell.compact else 36,
             padding=ft.Padding.symmetric(horizontal=MARGIN),
             ink=True,
-            on_click=self.shell.on(routes.open_page, self.shell, page.path, line=line) if page.path else None,
+            on_click=self._opener(page, page.places[0].line if page.places else None),
         )
+        if not (page.path and page.partial):  # A whole page needs no list of its parts.
+            return row
+        lines: dict[str, int] = {}
+        for line, heading in page.places:
+            lines.setdefault(heading or ("The beginning" if line <= 2 else f"Line {line}"), line)
+        places = ft.Row(
+            [self._place(page, label, line) for label, line in lines.items()],
+            wrap=True,
+            spacing=6,
+            run_spacing=6,
+        )
+        return ft.Column(
+            [row, ft.Container(places, padding=ft.Padding(MARGIN + 28, 0, MARGIN, 8))], spacing=0
+        )
+
+    def _place(self, page: SentPage, label: str, line: int) -> ft.Control:
+        return ft.Container(
+            one_line(label, 13, color=QUIET),
+            padding=ft.Padding.symmetric(horizontal=12, vertical=14 if self.shell.compact else 4),
+            border=ft.Border.all(1, HAIRLINE),
+            border_radius=8,
+            ink=True,
+            on_click=self._opener(page, line),
+        )
+
+    def _opener(self, page: SentPage, line: int | None) -> Handler | None:
+        return self.shell.on(routes.open_page, self.shell, page.path, line=line) if page.path else None
 
 
 def _inset(content: ft.Control, top: int = 4) -> ft.Control:

@@ -2,12 +2,13 @@
 
 import flet as ft
 
+from wikichat.ui.fonts import FALLBACKS, TEXT, TITLE
 from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
 from wikichat.ui.widgets import hairline, quiet
 
 
 def page_title(text: str) -> ft.Control:
-    return ft.Text(text, size=24, weight=ft.FontWeight.W_600, color=INK)
+    return ft.Text(text, size=24, font_family=TITLE, font_family_fallback=[TEXT, *FALLBACKS], color=INK)
 
 
 def button_row(*buttons: ft.Control) -> ft.Control:

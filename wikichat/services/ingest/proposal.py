@@ -1,7 +1,7 @@
 """Turning a model's findings into changes to pages. The model chooses no path, and can only add."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from wikichat.formats import front_matter
@@ -35,6 +35,8 @@ class Draft:
     type: str
     page: Page | None = None
     findings: list[Finding] = field(default_factory=list)
+    said: str = ""
+    """Its words so far, by which a repeat is known."""
 
 
 class Proposal:
@@ -43,9 +45,10 @@ class Proposal:
         self.original = original_file(source.document, filing.vault) if source.document else None
         self._filing = filing
         self._pages = filing.pages
-        self._summaries = [part.summary for part in found if part.summary]
+        self._summaries = list(dict.fromkeys(part.summary for part in found))
         self._drafts: dict[str, Draft] = {}
         self._named: dict[str, Draft] = {}
+        self._new_slugs: set[str] = set()
         self._editable = self._editable_pages({path for part in found for path in part.shown})
         for finding in (finding for part in found for finding in part.pages):
             self._add(finding)
@@ -80,44 +83,45 @@ class Proposal:
             if path := self._editable.get(key):
                 draft = _draft_of(self._pages.read(path))
             else:
-                slug = self._filing.free_slug(slugify(finding.title), [d.slug for d in self._drafts.values()])
+                slug = self._filing.free_slug(slugify(finding.title), self._new_slugs)
+                self._new_slugs.add(slug)
                 draft = Draft(f"wiki/{slug}.md", slug, finding.title, finding.type)
             self._named[key] = self._drafts.setdefault(draft.path, draft)
         draft = self._named[key]
-        said = [draft.page.body if draft.page else "", *(f.text + f.contradiction for f in draft.findings)]
-        known = _words("\n".join(said))
-        text, contradiction = (_unsaid(new, known) for new in (finding.text, finding.contradiction))
+        text, contradiction = (_unsaid(new, draft.said) for new in (finding.text, finding.contradiction))
         if text or contradiction:
             draft.findings.append(finding._replace(text=text, contradiction=contradiction))
+            draft.said += _words(text) + _words(contradiction)
 
     def _source_draft(self) -> Draft:
         if self.source.page:
             return _draft_of(self._pages.read(self.source.page.path))
-        slugs = [draft.slug for draft in self._drafts.values()]
         slug = slugify(self.source.title)
-        if self._filing.free_slug(slug, slugs) != slug:
-            slug = self._filing.free_slug(f"{slug}-source", slugs)
+        if self._filing.free_slug(slug, self._new_slugs) != slug:
+            slug = self._filing.free_slug(f"{slug}-source", self._new_slugs)
         return Draft(f"wiki/{slug}.md", slug, self.source.title, "source")
 
     def _change(self, draft: Draft, rejected: Collection[str]) -> PageChange:
-        cited = self._origins()[0] if self._is_missing(self._own, rejected) else format_link(self._own.slug)
+        cited = source = format_link(self._own.slug)
+        if self._is_missing(self._own, rejected):
+            cited, source = self._origins()[0], self.source.address or self._raw_link()
         text = (
-            closed(with_source(draft.page.text, cited, today())) if draft.page else _new(draft, [cited], {})
+            closed(with_source(draft.page.text, source, today())) if draft.page else _new(draft, [source], {})
         )
-        for finding in sorted(draft.findings, key=lambda finding: bool(finding.section)):
-            blocks = [self._tidied(finding.text, rejected)] if finding.text else []
+        sections: dict[str, list[str]] = {"": []}
+        for finding in draft.findings:
+            opening = not draft.page and heading_key(finding.section) == heading_key(draft.title)
+            blocks = sections.setdefault("" if opening else self._tidied(finding.section, rejected), [])
+            if finding.text:
+                blocks.append(self._tidied(finding.text, rejected))
             if finding.contradiction:
                 warning = self._tidied(one_line(finding.contradiction), rejected)
                 blocks.append(f"> [!warning] Contradiction\n> {warning}")
-            if draft.page:
-                blocks.append(f"*Source: {cited}*")
-            section = self._tidied(finding.section, rejected)
-            if not draft.page and heading_key(section) == heading_key(draft.title):
-                section = ""
-            text = added_under(text, section, "\n\n".join(blocks))
-        if not draft.page:
-            text = added_under(text, "Sources", f"- {cited}")
-        return _page_change(draft, text)
+        for section, blocks in sections.items():
+            if blocks:
+                credit = f"\n\n*Source: {cited}*" if draft.page else ""
+                text = added_under(text, section, "\n\n".join(blocks) + credit)
+        return _page_change(draft, text if draft.page else added_under(text, "Sources", f"- {cited}"))
 
     def _source_change(self, rejected: Collection[str]) -> PageChange:
         own, source = self._own, self.source
@@ -127,16 +131,14 @@ class Proposal:
             text = closed(front_matter.patch(own.page.text, fields)) if not source.is_filed else own.page.text
         else:
             text = _new(own, [self._raw_link() or source.address], fields)
-        for summary in self._summaries:
-            if unsaid := _unsaid(summary, _words(text)):
-                text = added_under(text, "Summary", self._tidied(unsaid, rejected))
-        listed = [("Original", origin) for origin in self._origins()]
-        listed += [
-            ("Pages", format_link(d.slug, d.title)) for d in self._drafts.values() if d.path not in rejected
-        ]
-        for section, item in listed:
-            if f"- {item}" not in text:
-                text = added_under(text, section, f"- {item}")
+        summaries = (self._tidied(_unsaid(summary, own.said), rejected) for summary in self._summaries)
+        pages = (format_link(d.slug, d.title) for d in self._drafts.values() if d.path not in rejected)
+        for section, addition in (
+            ("Summary", "\n\n".join(filter(None, summaries))),
+            ("Original", _unlisted(self._origins(), text)),
+            ("Pages", _unlisted(pages, text)),
+        ):
+            text = added_under(text, section, addition) if addition else text
         return _page_change(own, text)
 
     def _raw_link(self) -> str:
@@ -161,7 +163,7 @@ class Proposal:
             else:
                 path = self._editable.get(_key(link.target)) or self._pages.resolve(link.target)
                 slug = self._pages.slug_of(path) if path and self._pages.is_shareable(path) else ""
-            in_table = text[text.rfind("\n", 0, link.start) + 1 :][:1] == "|"
+            in_table = text.startswith("|", text.rfind("\n", 0, link.start) + 1)
             return format_link(slug, link.label or link.target, in_table=in_table) if slug else link.shown
 
         return inert(closed(replace_links(text, linked)))
@@ -173,7 +175,11 @@ def _key(name: str) -> str:
 
 
 def _words(markdown: str) -> str:
-    return " " + " ".join(re.findall(r"\w+", name_key(plain(markdown)))) + " "
+    return (
+        " "
+        + " ".join(re.findall(r"\w+|[-+=%$€£]|&lt;|>", name_key(plain(markdown)).replace("<", "&lt;")))
+        + " "
+    )
 
 
 def _unsaid(text: str, known: str) -> str:
@@ -182,8 +188,12 @@ def _unsaid(text: str, known: str) -> str:
     return "\n\n".join(block for block in blocks if (words := _words(block)).strip() and words not in known)
 
 
+def _unlisted(items: Iterable[str], text: str) -> str:
+    return "\n".join(f"- {item}" for item in items if f"- {item}" not in text)
+
+
 def _draft_of(page: Page) -> Draft:
-    return Draft(page.path, page.slug, page.title, page.type, page)
+    return Draft(page.path, page.slug, page.title, page.type, page, said=_words(page.body))
 
 
 def _new(draft: Draft, sources: list[str], more: dict[str, front_matter.Value]) -> str:

@@ -13,7 +13,7 @@ from wikichat.services.budget import BYTES_PER_TOKEN, MAX_REPLY, WIKI_CHARACTERS
 from wikichat.services.completion import complete
 from wikichat.services.context import fitting, pages_text, tagged
 from wikichat.services.history import privacy_check
-from wikichat.services.ingest.findings import INSTRUCTIONS, SCHEMA, Finding, Findings, parse_findings
+from wikichat.services.ingest.findings import INSTRUCTIONS, Finding, Findings, parse_findings, schema
 from wikichat.services.ingest.sources import Source, digest
 from wikichat.services.models import OpenModel
 from wikichat.services.retrieve import Retriever
@@ -25,7 +25,7 @@ MIN_WINDOW = 2_000
 MAX_RULES = 4_000
 MARGIN = 150
 """Tokens for tags, the source's title, and a request to repair a reply."""
-TOKENS_PER_PAGE = 400
+TOKENS_PER_PAGE = 250
 
 
 class Reading:
@@ -52,8 +52,9 @@ class Reading:
         self._finished = finished
         self._shareable = privacy_check(retriever.pages)
         self._reply = min(model.window // 4, MAX_REPLY)
-        pages = min(self._reply // TOKENS_PER_PAGE, 12)
-        self._system = INSTRUCTIONS.format(pages=max(pages, 2), words=min(self._reply // 4, 1500))
+        pages = min(max(self._reply // TOKENS_PER_PAGE, 2), 12)
+        self._schema = schema(pages if model.connection.local else None)
+        self._system = INSTRUCTIONS.format(pages=pages, words=min(self._reply // 4, 1500))
         if rules:
             rules = tagged("rules", clip(rules, min(model.window // 8, MAX_RULES)))
             self._system += f"\n\nThe owner's rules for the wiki, to follow within that format:\n{rules}"
@@ -72,7 +73,7 @@ class Reading:
             len(self._parts),
             len(self._parts) - len(unread),
             sum(size_of(self._system) + self._wiki + size_of(part) for part in unread),
-            len(unread) * self._reply // 2,
+            sum(min(self._reply // 2, TOKENS_PER_PAGE + size_of(part)) for part in unread),
             self.source.page.slug if self.source.page and self.source.is_filed else "",
         )
 
@@ -117,7 +118,7 @@ class Reading:
         prompt, shown = await asyncio.to_thread(self._prompt, part, number, wiki)
         model = self._model
         request = Request(
-            model.model, self._system, [Turn("user", prompt)], self._reply, model.window, SCHEMA
+            model.model, self._system, [Turn("user", prompt)], self._reply, model.window, self._schema
         )
         try:
             return (await self._findings(request))._replace(shown=shown)
@@ -155,6 +156,7 @@ class Reading:
             pages_text(passages),
             proposed and f"Pages proposed for earlier parts, which you can add to: {proposed}",
             tagged("source", part, title=clip(self.source.title, 40), part=position),
+            "Record what this source says.",
         ]
         listed = filter(None, (self._retriever.pages.resolve(link.target) for link in find_links(index)))
         shown = dict.fromkeys([*(passage.path for passage in passages), *listed])

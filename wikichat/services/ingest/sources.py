@@ -106,7 +106,7 @@ def _on_paths(chat: Chat, ends: Sequence[str]) -> dict[str, MessageNode]:
 
 def _page_for(identity: str, version: str, pages: PageStore) -> Page | None:
     for entry in pages.entries():
-        if entry.type == "source":
+        if entry.type == "source" and (pages.vault.root / entry.path).is_file():
             page = pages.read(entry.path)
             if page.properties.get("source_id") == identity or version in versions_on(page):
                 return page

@@ -49,7 +49,7 @@ class ReviewList:
             semantics_label=f"Accept {change.title}",
             on_change=self._shell.on(self._job.toggle, change.path),
         )
-        state = "Rejected" if not page.accepted else "New page" if change.before is None else "Edit"
+        state = "Rejected" if not page.accepted else f"New {change.type}" if change.before is None else "Edit"
         names: list[ft.Control] = [
             one_line(change.title, 16, weight=ft.FontWeight.W_600, color=INK if page.accepted else QUIET),
             quiet(f"{state} · {change.path}", max_lines=1, overflow=ft.TextOverflow.ELLIPSIS),
@@ -61,8 +61,13 @@ class ReviewList:
                 (parts if self._shell.compact else top).append(diff_summary(page.diff))
             if change.contradicts:
                 parts.append(
-                    banner(ft.Icons.WARNING_AMBER, "The source disagrees with this page. Both are kept.")
+                    banner(
+                        ft.Icons.WARNING_AMBER, "The model flagged a contradiction. Nothing is overwritten."
+                    )
                 )
-            parts.append(diff_view(page.diff))
+            if page.diff.lines:
+                parts.append(diff_view(page.diff))
+            if page.properties:
+                parts.append(quiet(f"Also sets these properties: {', '.join(page.properties)}."))
         column = ft.Column(parts, spacing=8, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
         return identified(f"proposal-{change.slug}", ft.Container(column, padding=ft.Padding.only(top=8)))
