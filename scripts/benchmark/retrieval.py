@@ -1,7 +1,7 @@
 """How often the right pages are found: `python -m scripts.benchmark.retrieval FOLDER`.
 
-FOLDER is a set, or holds one in each subfolder. A set is `pages.jsonl`, with lines of {slug, title, text}, and
-`questions.jsonl`, with lines of {question, history: [{role, content}], relevant: [slug]}.
+FOLDER is a set, or holds one in each subfolder. A set is `pages.jsonl`, with lines of {slug, title, text},
+and `questions.jsonl`, with lines of {question, history: [{role, content}], relevant: [slug]}.
 """
 
 import math
@@ -80,9 +80,8 @@ def main(folder: Path) -> None:
     sets = sorted(file.parent for file in folder.rglob("questions.jsonl"))
     if not sets:
         raise click.ClickException(f"There is no questions.jsonl in or below {folder}.")
-    click.echo(
-        f"{f'recall@{RECALL_AT} / nDCG@{NDCG_AT}':<22}{'pages':>7}{'questions':>11}{'plain BM25':>16}{'wikichat':>16}"
-    )
+    title = f"recall@{RECALL_AT} / nDCG@{NDCG_AT}"
+    click.echo(f"{title:<22}{'pages':>7}{'questions':>11}{'plain BM25':>16}{'wikichat':>16}")
     for data in sets:
         pages, questions = read_lines(data / "pages.jsonl"), read_lines(data / "questions.jsonl")
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

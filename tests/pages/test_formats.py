@@ -79,7 +79,10 @@ def test_saving_keeps_the_bytes_of_lines_that_were_not_touched():
     )
 
 
-BODY = "# A\none\n## B: c?\ntwo ^id\n```\n# code\n```\n# D\n## B: c?\n- x\n- y ^item\n\n| t |\n\n^table\n\nLast\n===\nend"
+BODY = (
+    "# A\none\n## B: c?\ntwo ^id\n```\n# code\n```\n"
+    "# D\n## B: c?\n- x\n- y ^item\n\n| t |\n\n^table\n\nLast\n===\nend"
+)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ PUBLIC = {
     "index.md": "# Index\n- [[zoo]]: animals\n- [[lab-report|Biopsy]]: from the hospital\n  the tumour\n"
     "## Biopsy results\n| [[zoo]] | [x](health/lab-report.md) | hospital |\n",
     "log.md": "## [2026-01-01 10:00] promote | Biopsy Results\n## [2026-01-02 10:00] promote | zoo\n",
-    "zoo.md": "---\nup: '[[lab-report]]'\n---\nZebra, after [[lab-report|the biopsy]].\n\n## See [[Oncology]]\n"
+    "zoo.md": "---\nup: '[[lab-report]]'\n---\nZebra, after [[lab-report|the biopsy]].\n\n"
+    "## See [[Oncology]]\n"
     "![[lab-report]] ![[relay]] [a](health/lab-report.md) [[Biopsy Results]] `[[lab-report]]`\n\n"
     "- [[lab-report]]: from the hospital\n\n[ref]: health/lab-report.md\n",
     "relay.md": "Passing on ![[lab-report#Top]]",

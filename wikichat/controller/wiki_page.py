@@ -1,7 +1,7 @@
 """Reading one page, with all that leads to it and from it, and what can be done to it as a whole."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from wikichat.controller.app import App
 from wikichat.controller.rendering import IMAGE_SUFFIXES
 from wikichat.formats import front_matter, outline
 from wikichat.formats.diff import diff_texts
+from wikichat.formats.page_facts import properties_text
 from wikichat.formats.search_text import spaced_words
 from wikichat.formats.wikilinks import find_links, format_link
 from wikichat.model.blocks import WIKI_SCHEME, Block
@@ -52,6 +53,7 @@ class Reading(NamedTuple):
     """Whether a model may see it."""
     titled: bool = False
     """Whether its text begins with its title."""
+    properties: Sequence[Block] = ()
     sources: tuple[Origin, ...] = ()
     backlinks: tuple[PageEntry, ...] = ()
     chats: tuple[ChatEntry, ...] = ()
@@ -115,8 +117,11 @@ class WikiPages:
             editable=is_page(path),
             shared=self._pages.is_shareable(path),
             titled=first_line.startswith("# ") and spaced_words(page.title) in spaced_words(first_line),
+            properties=renderer.blocks(
+                "".join(f"- {line}\n" for line in properties_text(page).splitlines()), path
+            ),
             sources=tuple(self._origin(source, path) for source in page.sources),
-            backlinks=tuple(self._pages.backlinks(path)),
+            backlinks=tuple(sorted(self._pages.backlinks(path), key=lambda entry: entry.title.casefold())),
             chats=tuple(self._chats.chats_citing([page.slug, file.stem, path[:-3], *page.aliases])),
         )
 

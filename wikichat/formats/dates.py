@@ -50,7 +50,8 @@ _SPOKEN = (
 )
 # Most texts name no day, and then none of the patterns above needs compiling.
 _HINT = re.compile(
-    r"\d\d|\d[a-z]*\W(?:of )?[adfjmnos]|[a-z]\W\d|day|night|morrow|this |last |next |ago|past |in [adfjmnos]|during |[天日月]"
+    r"\d\d|\d[a-z]*\W(?:of )?[adfjmnos]|[a-z]\W\d|day|night|morrow"
+    r"|this |last |next |ago|past |in [adfjmnos]|during |[天日月]"
 )
 
 

@@ -1,9 +1,10 @@
 """Comparing two versions of a page."""
 
-import os
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 
 from wikichat.formats.page import as_typed
 from wikichat.model.diff import Diff, DiffLine
@@ -36,8 +37,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
-    head = len(os.path.commonprefix([old, new]))
-    return head, len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = sum(takewhile(bool, map(eq, old, new)))
+    return head, sum(takewhile(bool, map(eq, reversed(old[head:]), reversed(new[head:]))))
 
 
 def _changes(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:

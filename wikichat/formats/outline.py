@@ -86,7 +86,7 @@ def line_at(body: str, offset: int) -> int:
 
 
 def pieces(body: str, prose: str | None = None) -> list[Piece]:
-    """The whole body in passages of about PASSAGE_LENGTH, cut at headings, else paragraphs, else sentences."""
+    """The whole body in passages, cut at headings, else paragraphs, else sentences."""
     found: list[Piece] = []
     trail: list[Heading] = []
     start = len(body) - len(body.lstrip("\n"))

@@ -14,7 +14,7 @@ from wikichat.model.page import Page
 NAMES_LENGTH = 2000
 PROPERTIES_LENGTH = 1000
 _HOUSEKEEPING = frozenset(
-    "title slug type created updated modified tags tag aliases alias cssclass cssclasses sources".split()  # noqa: SIM905
+    "title slug type created updated modified tags tag aliases alias cssclasses source sources private".split()  # noqa: SIM905
 )
 
 

@@ -51,7 +51,7 @@ def parse_link(inner: str) -> Link:
 def find_links(text: str, *, markdown: bool = False, prose: str | None = None) -> list[Link]:
     """The wikilinks outside code and maths; with `markdown`, also `[label](path)` links to local files.
 
-    `prose` saves time for a caller that has `prose_of(text)` already. Pass the text itself to look in code too.
+    `prose` is for a caller that has `prose_of(text)` already. Pass the text itself to look in code too.
     """
     if "[[" not in text and not (markdown and "](" in text):
         return []

@@ -96,8 +96,8 @@ class PageIndex:
             return bool(old or removed), (_generation(connection) if was_current else b"", records)
 
         erased, self._loaded = self._database.write(write)
-        if erased:  # The write-ahead log still holds the old text.
-            self._database.read(lambda connection: connection.pragma("wal_checkpoint", "truncate"))
+        if erased:
+            self._database.scrub()
 
     def compact(self) -> None:
         """Merge what many batches wrote, so that a word is looked up in one place."""
@@ -140,6 +140,10 @@ class PageIndex:
         """The rows that answer an FTS5 expression, with their BM25 scores."""
         query = "SELECT rowid, -rank FROM words WHERE words MATCH ?"
         return self._database.read(lambda connection: list(connection.execute(query, (expression,))))
+
+    def check(self) -> bool:
+        """Whether the index was sound. If not, it has been rebuilt."""
+        return self._database.check()
 
     def close(self) -> None:
         self._database.close()

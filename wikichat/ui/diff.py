@@ -18,7 +18,7 @@ _SIGNS = {"added": ft.Icons.ADD, "removed": ft.Icons.REMOVE}
 def diff_summary(diff: Diff) -> ft.Text:
     """Such as "3 lines added · 1 removed", with the removal in red."""
     counts = [(kind, count) for kind, count in (("added", diff.added), ("removed", diff.removed)) if count]
-    spans = []
+    spans: list[ft.TextSpan] = []
     for kind, count in counts:
         unit = "" if spans else " line" if count == 1 else " lines"
         spans += [ft.TextSpan(" · ")] if spans else []

@@ -14,11 +14,21 @@ from wikichat.model.page import PageHit
 from wikichat.ui import routes
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
-from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
-from wikichat.ui.widgets import Handler, Region, empty_state, icon_button, identified, quiet, text_field
+from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
+from wikichat.ui.widgets import (
+    Handler,
+    Region,
+    empty_state,
+    highlighted,
+    icon_button,
+    identified,
+    quiet,
+    text_field,
+)
 from wikichat.ui.wiki import rows
 from wikichat.ui.wiki.editor import EditorScreen
 from wikichat.ui.wiki.health import HealthScreen
+from wikichat.ui.wiki.reader import PageScreen
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -44,9 +54,11 @@ class WikiScreen(Screen):
         self._listing: Listing | None = None
         self._drafts: list[str] = []
         self._asked = 0
+        self._page_rows: dict[str, ft.Container] = {}
 
     async def load(self) -> None:
         self.watch(self.app.pages_changed, self._list_soon)
+        self.watch(self.shell.moved, self._mark_open_page)
         await self._list()
 
     def build(self) -> ft.Control:
@@ -66,7 +78,19 @@ class WikiScreen(Screen):
             icon_button(ft.Icons.NOTE_ADD_OUTLINED, "New page", shell.on(self._ask_title), box=box),
             icon_button(ft.Icons.HEALTH_AND_SAFETY_OUTLINED, "Wiki health", shell.on(self._health), box=box),
         )
-        return self.frame(header, ft.Container(self._field, padding=ft.Padding(14, 12, 14, 4)), self._body)
+        search = identified("wiki-search", self._field, label="Wiki search")
+        return self.frame(header, ft.Container(search, padding=ft.Padding(14, 12, 14, 4)), self._body)
+
+    def _open_path(self) -> str:
+        shown = (screen for screen in self.shell.layout.visible if isinstance(screen, PageScreen))
+        return next((screen.visit.place.path for screen in shown), "")
+
+    def _mark_open_page(self) -> None:
+        open_path = self._open_path()
+        for path, row in self._page_rows.items():
+            if row.bgcolor != (colour := TINT if path == open_path else None):
+                row.bgcolor = colour
+                self.view.refresh(row)
 
     def _typed(self) -> None:
         self._browser.query = self._field.value
@@ -90,6 +114,7 @@ class WikiScreen(Screen):
 
     def _contents(self) -> ft.Control | None:
         listing, browser = self._listing, self._browser
+        self._page_rows = {}
         if listing is None:
             return None
         if not listing.total and not self._drafts:
@@ -107,8 +132,9 @@ class WikiScreen(Screen):
         if browser.inside:
             up = self.shell.on(self._enter, browser.grouping, browser.inside.rpartition("/")[0])
             parts.append(self._up(browser.inside, up))
-        parts.append(rows.some([*listing.groups, *listing.hits], self._item))
-        if not listing.groups and not listing.hits:
+        items: list[Group | PageHit] = [*listing.groups, *listing.hits]
+        parts.append(rows.some(items, self._item))
+        if not items:
             parts.append(
                 rows.note("No page has a tag yet." if browser.grouping == "tag" else "Nothing here.")
             )
@@ -132,7 +158,7 @@ class WikiScreen(Screen):
 
     def _up(self, inside: str, go: Handler) -> ft.Control:
         row = rows.row(ft.Icons.CHEVRON_LEFT, inside.replace("/", " › "), go, compact=self.shell.compact)
-        return ft.Semantics(content=row, hint="Goes up one level")
+        return ft.Semantics(content=row, hint_text="Goes up one level")
 
     def _draft(self, path: str) -> ft.Control:
         async def resume() -> None:
@@ -170,12 +196,20 @@ class WikiScreen(Screen):
     def _page(self, hit: PageHit) -> ft.Control:
         shell, entry = self.shell, hit.entry
         searching = bool(self._browser.query.strip())
-        detail = _snippet(hit) if searching and hit.snippet else hit.snippet if shell.compact else ""
+        detail = (
+            highlighted(hit.snippet, hit.spans, lines=2)
+            if searching and hit.snippet
+            else hit.snippet
+            if shell.compact
+            else ""
+        )
         read = shell.on(routes.open_page, shell, entry.path, line=hit.line or None, beside=False)
         trailing = [_lock()] if entry.private else []
-        return rows.row(
-            ft.Icons.DESCRIPTION_OUTLINED, entry.title, read, *trailing, detail=detail, compact=shell.compact
-        )
+        icon = ft.Icons.DESCRIPTION_OUTLINED
+        row = rows.row(icon, entry.title, read, *trailing, detail=detail, compact=shell.compact)
+        row.bgcolor = TINT if entry.path == self._open_path() else None
+        self._page_rows[entry.path] = row
+        return row
 
     async def _set_excluded(self, folder: str, excluded: bool) -> None:
         if not await self._browser.set_excluded(folder, excluded):
@@ -199,14 +233,3 @@ class WikiScreen(Screen):
 
 def _lock() -> ft.Control:
     return ft.Icon(ft.Icons.LOCK_OUTLINE, size=14, color=QUIET, semantics_label="Never sent to a model")
-
-
-def _snippet(hit: PageHit) -> ft.Control:
-    spans, done = [], 0
-    for start, end in hit.spans:
-        marked = ft.TextSpan(hit.snippet[start:end], ft.TextStyle(color=INK, weight=ft.FontWeight.W_600))
-        spans += [ft.TextSpan(hit.snippet[done:start]), marked]
-        done = end
-    return quiet(
-        "", spans=[*spans, ft.TextSpan(hit.snippet[done:])], max_lines=2, overflow=ft.TextOverflow.ELLIPSIS
-    )

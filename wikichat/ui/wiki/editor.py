@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -26,7 +27,12 @@ if TYPE_CHECKING:
 
 SIDE_BY_SIDE_FROM = 900
 PREVIEW_DELAY_SECONDS = 0.3
+CURSOR_SECONDS = 0.1
 MARGIN = 20
+
+
+def _cursor_after(text: str) -> ft.TextSelection:
+    return ft.TextSelection(end_of(text), end_of(text))
 
 
 class EditorScreen(Screen):
@@ -37,6 +43,7 @@ class EditorScreen(Screen):
         self._editor = editor
         self._over_its_page = over_its_page
         self._previewing = False
+        self._cursor = _cursor_after(editor.text if editor.is_new else "")
 
     @property
     def _split(self) -> bool:
@@ -52,7 +59,8 @@ class EditorScreen(Screen):
             expand=True,
             fit_parent_size=True,
             autofocus=not shell.compact,
-            selection=ft.TextSelection(*[end_of(editor.text) if editor.is_new else 0] * 2),
+            selection=self._cursor,
+            on_selection_change=self._cursor_moved,
             border=ft.NoInputBorder(),
             content_padding=ft.Padding(side, MARGIN, side, MARGIN),
             text_vertical_align=ft.VerticalAlignment.START,
@@ -100,6 +108,9 @@ class EditorScreen(Screen):
     def _state_text(self) -> str:
         return "Not saved yet" if self._editor.changed else "No changes"
 
+    def _cursor_moved(self, event: ft.TextSelectionChangeEvent[ft.TextField]) -> None:
+        self._cursor = event.selection  # A preview or a resize makes a new field.
+
     def _flip(self) -> None:
         self._previewing = not self._previewing
         self.rebuild()
@@ -129,8 +140,12 @@ class EditorScreen(Screen):
         text, cursor = link.completed(self._editor.text, slug)
         self._take(text)
         self._names.show(None)
+        self._field.value = text
+        self.view.refresh(self._field)
         await self._field.focus()
-        self._field.value, self._field.selection = text, ft.TextSelection(*[end_of(text[:cursor])] * 2)
+        # The client puts the cursor at the end of a new text, so it is placed afterwards.
+        await asyncio.sleep(CURSOR_SECONDS)
+        self._field.selection = self._cursor = _cursor_after(text[:cursor])
         self.view.refresh(self._field)
 
     def _preview_soon(self, seconds: float) -> None:

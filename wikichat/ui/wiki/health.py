@@ -1,4 +1,4 @@
-"""What needs mending in the wiki: files that cannot be read, broken links, and pages that nothing links to."""
+"""What needs mending in the wiki: unreadable files, broken links, and pages that nothing links to."""
 
 from __future__ import annotations
 

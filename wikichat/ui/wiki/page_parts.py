@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import flet as ft
@@ -13,6 +13,7 @@ from wikichat.model.chat import ChatEntry
 from wikichat.model.page import PageEntry
 from wikichat.ui import routes
 from wikichat.ui.fonts import FALLBACKS, TITLE
+from wikichat.ui.markdown import MarkdownView
 from wikichat.ui.theme import ACCENT, INK, QUIET
 from wikichat.ui.widgets import banner, hairline, one_line, quiet, section_label
 from wikichat.ui.wiki import rows
@@ -47,7 +48,7 @@ def top(shell: Shell, reading: Reading, notes: Sequence[ft.Control]) -> ft.Contr
         centred = ft.CrossAxisAlignment.CENTER
         parts.append(ft.Row(facts, wrap=True, spacing=10, run_spacing=0, vertical_alignment=centred))
     if not reading.titled:
-        style = ft.TextStyle(30, 1.25, ft.FontWeight.W_600, font_family=TITLE, font_family_fallback=FALLBACKS)
+        style = ft.TextStyle(26, 1.3, ft.FontWeight.W_600, font_family=TITLE, font_family_fallback=FALLBACKS)
         parts.append(ft.Text(page.title, style=style, color=INK))
     if not reading.blocks:
         parts.append(quiet("This page is empty.", 15))
@@ -62,10 +63,10 @@ def _tag(shell: Shell, tag: str) -> ft.Control:
     )
 
 
-def foot(shell: Shell, reading: Reading) -> ft.Control:
+def foot(shell: Shell, reading: Reading, on_link: Callable[[str], object], width: float) -> ft.Control:
     def source(origin: Origin) -> ft.Control:
         icon = ft.Icons.CHAT_BUBBLE_OUTLINE if origin.is_chat else ft.Icons.LINK
-        follow = shell.on(routes.follow_link, shell, origin.link, reading.page.path) if origin.link else None
+        follow = shell.on(on_link, origin.link) if origin.link else None
         return rows.row(icon, origin.label, follow, compact=shell.compact)
 
     def backlink(entry: PageEntry) -> ft.Control:
@@ -77,6 +78,12 @@ def foot(shell: Shell, reading: Reading) -> ft.Control:
         return rows.row(ft.Icons.CHAT_BUBBLE_OUTLINE, entry.title, follow, when, compact=shell.compact)
 
     parts: list[ft.Control] = [ft.Container(hairline(), padding=ft.Padding(rows.INSET, 36, rows.INSET, 0))]
+    if reading.properties:
+        listed = MarkdownView(reading.properties, on_link, width)
+        parts += [
+            rows.label("Properties"),
+            ft.Container(listed, padding=ft.Padding.symmetric(horizontal=rows.INSET)),
+        ]
     if reading.sources:
         parts += [rows.label("Sources"), rows.some(reading.sources, source, FIRST_ROWS)]
     parts += [rows.label("Linked from"), rows.some(reading.backlinks, backlink, FIRST_ROWS)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 LONGEST_TRAIL = 20
 LAYOUT_SECONDS = 0.35
+SCROLL_WAIT_SECONDS = 2
 READ_ON_PIXELS = 1200
 
 
@@ -49,7 +51,7 @@ async def show_page(shell: Shell, target: str, from_path: str, line: int | None,
     elif reader:
         reader.visit.next = Visit(place)
         await reader.forward()
-    elif beside is False:
+    elif beside is False or all(screen.in_sidebar for screen in shell.stack):
         await shell.show(PageScreen(shell, Visit(place), beside=False), alone=True)
     else:
         await _push(shell, PageScreen(shell, Visit(place), beside=True))
@@ -77,21 +79,36 @@ class PageScreen(Screen):
         self._failure: WikichatError | None = None
         self._prose: Prose | None = None
         self._bar, self._top, self._foot = Region(), Region(), Region()
+        self._offset, self._covered = 0.0, False
 
     async def load(self) -> None:
         await self._read()
-        await self.reveal(self.visit.place)
-        self.watch(self.app.pages_changed, self._changed)
+        if self in self.shell.stack:  # It may have been closed while it was being read.
+            self.watch(self.app.pages_changed, self._changed)
+            self.watch(self.shell.moved, self._moved)
+            await self.reveal(self.visit.place)
 
     async def reveal(self, place: Place) -> None:
         self.visit.place = place
         if self._reading and place.anchor and self._line() is None:
             self.shell.popups.toast(f"This page has no “{place.anchor}”.")
         self.rebuild()
+        self._offset = 0
         if self._prose and self._prose.key:
-            await asyncio.sleep(LAYOUT_SECONDS)  # The client cannot scroll to what it has not laid out.
-            if self.view.mounted and self._prose:
-                await self._column.scroll_to(scroll_key=self._prose.key, duration=200)
+            await self._scroll(scroll_key=self._prose.key, duration=200)
+
+    def _moved(self) -> None:
+        """A desktop forgets how far a covered page was scrolled."""
+        was_covered, self._covered = self._covered, self not in self.shell.layout.visible
+        if was_covered and not self._covered and self._offset and not self.shell.compact:
+            self.shell.run(self._scroll(offset=self._offset))
+
+    async def _scroll(self, **place: Any) -> None:
+        await asyncio.sleep(LAYOUT_SECONDS)  # The client cannot scroll to what it has not laid out.
+        if self.view.mounted and self._prose:
+            # If the page is left meanwhile, the client never answers.
+            with contextlib.suppress(RuntimeError, TimeoutError):
+                await asyncio.wait_for(self._column.scroll_to(**place), SCROLL_WAIT_SECONDS)
 
     async def forward(self) -> None:
         if self.visit.next:
@@ -109,7 +126,7 @@ class PageScreen(Screen):
         self._bar, self._prose = Region(self._header()), None
         if self._reading is None:
             return self.frame(self._bar, self._absent())
-        side = max(gutter(self.width), 20 if self.shell.compact else 28)
+        side = self._side
         self._prose = Prose(self._reading.blocks, self._follow, self.width - 2 * side, self._line())
         self._top, self._foot = Region(), Region()
         self._draw_around(self._reading)
@@ -118,8 +135,12 @@ class PageScreen(Screen):
         )
         text.horizontal_alignment = ft.CrossAxisAlignment.STRETCH
         self._column = rows.scrolling([text, self._foot], side - rows.INSET, top=20)
-        self._column.on_scroll, self._column.scroll_interval = self._scrolled, 300
+        self._column.on_scroll, self._column.scroll_interval = self._scrolled, 100
         return self.frame(self._bar, identified("page", ft.SelectionArea(self._column), expand=True))
+
+    @property
+    def _side(self) -> float:
+        return max(gutter(self.width), 20 if self.shell.compact else 28)
 
     def _line(self) -> int | None:
         place = self.visit.place
@@ -154,7 +175,7 @@ class PageScreen(Screen):
             resume = ft.TextButton("Continue editing", on_click=self.shell.on(self._edit, reading))
             notes.append(banner(ft.Icons.EDIT_NOTE, "You have changes that are not saved yet.", resume))
         self._top.show(page_parts.top(self.shell, reading, notes))
-        self._foot.show(page_parts.foot(self.shell, reading))
+        self._foot.show(page_parts.foot(self.shell, reading, self._follow, self.width - 2 * self._side))
 
     def _header(self) -> ft.Control:
         shell, reading, place = self.shell, self._reading, self.visit.place
@@ -170,14 +191,15 @@ class PageScreen(Screen):
             actions.append(
                 MenuButton(shell, "Page options", partial(self._choices, reading), box=box).control
             )
-        trail = self._trail()
-        steps: list[ft.Control] = []
+        back = icon_button(ft.Icons.ARROW_BACK, "Back", shell.on(shell.close, self), box=box)
+        forward = icon_button(ft.Icons.ARROW_FORWARD, "Forward", shell.on(self.forward), box=box)
+        # On a desktop the pair stays in place, so that one click too many on Back does not go forward.
+        for button, possible in ((back, len(self._trail()) > 1), (forward, self.visit.next is not None)):
+            button.disabled, button.opacity = not possible, 1 if possible else 0.35
+        steps: list[ft.Control] = [] if forward.disabled else [forward]
         if not shell.compact:
-            if len(trail) > 1:
-                steps.append(icon_button(ft.Icons.ARROW_BACK, "Back", shell.on(shell.close, self), box=box))
+            steps = [] if back.disabled and forward.disabled else [back, forward]
             actions.append(icon_button(ft.Icons.CLOSE, "Close", shell.on(self._close_all), box=box))
-        if self.visit.next:
-            steps.append(icon_button(ft.Icons.ARROW_FORWARD, "Forward", shell.on(self.forward), box=box))
         where = page_parts.crumbs(place.path or place.name)
         return self.header(ft.Row([*steps, where], spacing=4), *actions, closable=False)
 
@@ -223,7 +245,8 @@ class PageScreen(Screen):
     async def _follow(self, link: str) -> None:
         await self.shell.on(routes.follow_link, self.shell, link, self.visit.place.path)()
 
-    def _scrolled(self, event: ft.OnScrollEvent[Any]) -> None:
+    def _scrolled(self, event: ft.OnScrollEvent) -> None:
+        self._offset = event.pixels
         if self._prose and event.max_scroll_extent - event.pixels < READ_ON_PIXELS:
             self._prose.extend()
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import flet as ft
 
-from wikichat.ui.theme import INK, QUIET, TINT
+from wikichat.ui.theme import INK, QUIET
 from wikichat.ui.widgets import Handler, Region, one_line, quiet, section_label
 
 T = TypeVar("T")
@@ -21,7 +21,6 @@ def row(
     *trailing: ft.Control,
     detail: str | ft.Control = "",
     compact: bool = True,
-    selected: bool = False,
 ) -> ft.Container:
     lines: list[ft.Control] = [one_line(title, 16 if compact else 14, color=INK if on_click else QUIET)]
     if detail:
@@ -32,7 +31,6 @@ def row(
         ft.Row([strut, words, *trailing], spacing=10),
         padding=ft.Padding.symmetric(horizontal=INSET, vertical=7 if detail else 4),
         border_radius=9,
-        bgcolor=TINT if selected else None,
         ink=on_click is not None,
         on_click=on_click,
     )
@@ -54,7 +52,7 @@ def some(items: Sequence[T], draw: Callable[[T], ft.Control], first: int = ROWS_
     def extend(start: int, end: int) -> None:
         column.controls[start:] = map(draw, items[start:end])
         if left := len(items[end:]):
-            more = f"Show {left:,} more" if left <= ROWS_AT_ONCE else f"Show more of the other {left:,}"
+            more = f"Show {left:,} more" if left <= ROWS_AT_ONCE else f"Show more ({left:,} left)"
             button = ft.TextButton(more, on_click=lambda: extend(end, end + ROWS_AT_ONCE), height=48)
             column.controls.append(ft.Row([button]))
         region.refresh()
