@@ -11,7 +11,6 @@ from scripts.benchmark.harness import WIKICHAT, Bench, Figures, median, usage
 from scripts.benchmark.rows import Row
 from wikichat.model.chat import Chat
 from wikichat.model.tree import MessageNode
-from wikichat.workspace import Workspace
 
 PROCESS_RUNS = 5
 
@@ -29,7 +28,7 @@ def measure(bench: Bench) -> Figures:
     empty_vault.mkdir()
     command = (*WIKICHAT, "--vault", empty_vault, "import", export, "--json")
     first = usage(*command)
-    assert len(Workspace(empty_vault).chats.entries()) == bench.workload.chat_count + 1
+    assert len(list(empty_vault.glob("chats/*/*.md"))) == bench.workload.chat_count + 1
     yield Row.EXPORT_SIZE, export.stat().st_size / 1e6
     yield Row.IMPORT, first.cpu_ms
     yield Row.IMPORT_MEMORY, first.peak_megabytes

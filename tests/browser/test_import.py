@@ -21,7 +21,7 @@ def test_history_is_counted_imported_and_not_imported_twice(open_app, vault, hom
 
     tab.click("Import 1 chat")
     tab.sees("Imported 1 chat")
-    tab.sees("It has no messages")
+    tab.sees("No messages")
     tab.sees("hive.jpg")
     (file,) = (vault.chats / "chatgpt").glob("*.md")
     assert "How do bees winter?" in file.read_text(encoding="utf-8")

@@ -45,7 +45,7 @@ def test_chatgpt():
     assert (chat.title, chat.pinned, chat.model) == ("Winter bees", True, "")
     assert (chat.created, chat.updated) == ("2025-12-29T09:20:00Z", "2025-12-29T09:35:00Z")
     assert found.attachments == ["hive.jpg", "file-9"]
-    assert skipped == ("Never started", "It has no messages.")
+    assert skipped == ("Never started", "No messages.")
 
 
 def test_claude():
@@ -54,7 +54,7 @@ def test_claude():
     assert question.text.endswith(
         "**recipe.txt**\n\n```txt\nKaolin 30\n```\n\n*Attachment not imported: pot.png*"
     )
-    assert chat.title.startswith("Why did my glaze crawl?")
+    assert chat.title == "Why did my glaze crawl?"
     assert (first.text, first.parent) == ("Dust.", question.id)
     assert retry.text == (
         "Too much clay. ([example.org](https://www.example.org/crawl)) Calcine it.\n\n"
@@ -100,6 +100,13 @@ def test_a_loop_a_missing_parent_and_a_bad_pointer_lose_nothing(save):
     (chat,) = chats_in(save(conversation("broken", *links, current="nowhere")))
     assert sorted(text for text, _ in tree(chat)) == ["A?", "B.", "C?", "D."]
     assert transcript(chat) == ["C?", "D."]
+
+
+def test_words_with_an_unknown_speaker_are_kept_and_a_system_prompt_is_not(save):
+    roles = {"Be brief.": "system", "Hello?": " User", "Hi.": "bot"}
+    messages = [{"role": role, "content": text} for text, role in roles.items()]
+    (chat,) = chats_in(save({"title": "Flat", "messages": messages}))
+    assert [(node.role, node.text) for node in chat.path] == [("user", "Hello?"), ("assistant", "Hi.")]
 
 
 def test_depth_needs_no_recursion(save):

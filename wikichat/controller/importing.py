@@ -33,7 +33,8 @@ class Omission(NamedTuple):
 
 def contents(report: ImportReport) -> str:
     chats, messages = counted(report.sources.total(), "chat"), counted(report.messages, "message")
-    return f"{chats} with {messages} from {' and '.join(report.sources) or 'the export'}"
+    apps = ", ".join(report.sources) or "the export"
+    return f"{chats} with {messages} from {' and '.join(apps.rsplit(', ', 1))}"
 
 
 def omissions(report: ImportReport) -> list[Omission]:
@@ -45,7 +46,7 @@ def omissions(report: ImportReport) -> list[Omission]:
     groups = [
         Omission(f"{counted(len(files), 'file')} could not be read in full", files),
         *(
-            Omission(f"{counted(len(titles), 'chat')} skipped: {reason}", titles)
+            Omission(f"{counted(len(titles), 'chat')} skipped. {reason}", titles)
             for reason, titles in titles_by_reason.items()
         ),
         Omission(f"{counted(len(attachments), 'attachment')} named, but not carried over", attachments),

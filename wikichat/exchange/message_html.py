@@ -29,17 +29,8 @@ LINK_SCHEMES = ("http://", "https://", "mailto:")
 _MARKUP = "[]*_`~=$\\<("
 _BARE_URL = r"""(?<![\w"'=])https?://(?:[^\s<>()"\x02\x03]|\([^\s<>()\x02]*\))+(?<![.,;:!?'*\]])"""
 _MATHML_ATTRIBUTES = frozenset(
-    (
-        "display",
-        "displaystyle",
-        "mathvariant",
-        "stretchy",
-        "fence",
-        "form",
-        "accent",
-        "linethickness",
-        "width",
-    )
+    {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form"}
+    | {"accent", "linethickness", "width", "columnalign"}
 )
 _Found = tuple[Element, int, int] | tuple[None, None, None]
 

@@ -15,7 +15,7 @@ from wikichat.store.vault import Vault
 
 BATCH_CHATS = 200
 BATCH_CHARACTERS = 4_000_000
-DELETED_HERE = "It was imported before, and then deleted here."
+DELETED_HERE = "Imported before, and deleted here since."
 
 
 class Importer:

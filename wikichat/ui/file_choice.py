@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 import shutil
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 UPLOAD_LINK_SECONDS = 600
+FORGOTTEN_AFTER_SECONDS = 24 * 3600
 
 
 class FileChooser:
@@ -40,7 +42,14 @@ class FileChooser:
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
+    def _discard_forgotten(self) -> None:
+        """Copies that a crash left behind."""
+        for folder in self._folder.parent.glob("*"):
+            if folder.stat().st_mtime < time.time() - FORGOTTEN_AFTER_SECONDS:
+                shutil.rmtree(folder, ignore_errors=True)
+
     async def _uploaded(self, file: ft.FilePickerFile) -> Path:
+        await asyncio.to_thread(self._discard_forgotten)
         ended: asyncio.Queue[str | None] = asyncio.Queue()
 
         def report(event: ft.FilePickerUploadEvent) -> None:

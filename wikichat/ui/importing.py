@@ -103,7 +103,7 @@ class ImportScreen(Screen):
     def _counts(self) -> list[ft.Control]:
         job, report = self._job, self._job.report
         parts = [page_title(job.export.name), quiet(f"{contents(report)}.", 16)]
-        parts.append(self._figures("new", "with new messages", "already here", "to skip"))
+        parts.append(self._figures("new", "to update", "up to date", "to skip"))
         if report.deleted_here:
             label = f"Bring back {counted(report.deleted_here, 'deleted chat')}"
             parts.append(ft.Checkbox(label, job.bring_back, on_change=self.shell.on(self._toggle_bring_back)))

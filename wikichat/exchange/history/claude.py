@@ -3,11 +3,9 @@
 from pathlib import PurePosixPath
 
 from wikichat.exchange.history.conversation import Conversation, Step
-from wikichat.exchange.history.fields import Fields, fields, key, moment, objects, text
+from wikichat.exchange.history.fields import Fields, fields, key, moment, objects, role, text
 from wikichat.exchange.history.writing import citation, document, paragraphs
-from wikichat.model.tree import Role
 
-_ROLES: dict[str, Role] = {"human": "user", "user": "user", "assistant": "assistant"}
 _TOOL_FILLER = "```\nThis block is not supported on your current device yet.\n```"
 
 
@@ -44,7 +42,7 @@ def _filled(step: Step, message: Fields, model: str) -> Step:
         elif name not in carried:
             missing.append(name or "file")
     return step._replace(
-        role=_ROLES.get(text(message.get("sender")).lower()),
+        role=role(message.get("sender")),
         text=paragraphs(pieces),
         at=moment(message.get("created_at")),
         model=model,

@@ -88,7 +88,7 @@ def to_chat(conversation: Conversation) -> Chat | None:
     tags = [_line(tag).replace(" ", "-") for tag in conversation.tags]
     return Chat(
         derived_id(conversation.source, key, length=12),
-        _line(conversation.title) or default_title(_line(first.text)),
+        _line(conversation.title) or default_title(_line(first.text.partition("\n\n")[0])),
         clock.stamp(created),
         updated,
         folder=slugify(conversation.source),

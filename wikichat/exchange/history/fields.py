@@ -4,6 +4,8 @@ import contextlib
 from datetime import UTC, datetime
 from typing import Any
 
+from wikichat.model.tree import Role
+
 Fields = dict[str, Any]
 
 _MILLISECONDS_FROM = 1e11
@@ -32,6 +34,14 @@ def text(*candidates: object) -> str:
 
 def key(value: object) -> str:
     return str(value) if isinstance(value, str | int) else ""
+
+
+def role(value: object) -> Role | None:
+    """None for what is not speech. Words with an unknown speaker are kept, as the assistant's."""
+    name = text(value).strip().lower()
+    if name in ("system", "developer", "tool", "function"):
+        return None
+    return "user" if name in ("user", "human") else "assistant"
 
 
 def moment(*candidates: object) -> datetime | None:

@@ -4,11 +4,9 @@ import html
 import re
 
 from wikichat.exchange.history.conversation import Conversation, Step
-from wikichat.exchange.history.fields import Fields, fields, items, key, moment, objects, text
+from wikichat.exchange.history.fields import Fields, fields, items, key, moment, objects, role, text
 from wikichat.exchange.history.writing import citation, paragraphs
-from wikichat.model.tree import Role
 
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 # A block that is never closed was cut short, and runs to the end.
 _DETAILS = re.compile(
     r'^<details type="(reasoning|tool_calls|code_interpreter)"(.*?)(?:</details>\n*|\Z)',
@@ -48,11 +46,11 @@ def read(record: Fields) -> Conversation | None:
 
 
 def _step(message_key: str, parent: str, message: Fields) -> Step:
-    role = _ROLES.get(text(message.get("role")).lower())
+    speaker = role(message.get("role"))
     output = objects(message.get("output"))
     content = _text_of(message.get("content")) or _output(output, "message")
     reasoning = ""
-    if role == "assistant":
+    if speaker == "assistant":
         thoughts = (_thought(body) for kind, body in _DETAILS.findall(content) if kind == "reasoning")
         reasoning = paragraphs(thoughts) or _output(output, "reasoning")
         content = _DETAILS.sub("", content)
@@ -64,7 +62,7 @@ def _step(message_key: str, parent: str, message: Fields) -> Step:
     return Step(
         message_key,
         parent,
-        role,
+        speaker,
         paragraphs([_INLINE_IMAGE.sub("", content), _sources(message)]),
         moment(message.get("timestamp")),
         text(message.get("model")),

@@ -69,7 +69,7 @@ class _Reading:
                 yield _outcome(conversation)
             elif not self._is_manifest(record, part):
                 title = text(record.get("title"), record.get("name"), f"Record {number} of {part.name}")
-                strangers.append(Skipped(_shown(title), "It is not a conversation in a known format."))
+                strangers.append(Skipped(_shown(title), "Not a conversation in a known format."))
             if self.conversations > before:
                 yield from strangers
                 strangers.clear()
@@ -110,7 +110,7 @@ def _outcome(conversation: Conversation) -> Found | Skipped:
     if chat := to_chat(conversation):
         attachments = [_shown(name) for step in conversation.steps if step.role for name in step.attachments]
         return Found(conversation.source, chat, attachments)
-    return Skipped(_shown(conversation.title) or "Untitled", "It has no messages.")
+    return Skipped(_shown(conversation.title) or "Untitled", "No messages.")
 
 
 def _problem(name: str, error: Exception) -> Problem:
