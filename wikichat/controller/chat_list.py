@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from wikichat.controller.app import App
 from wikichat.model.chat import ARCHIVE, INBOX, ChatEntry
+from wikichat.model.notice import Notice
 
 PINNED = "/pinned"
 """The section of pinned chats. No folder can have this name."""
@@ -29,6 +30,9 @@ class ChatList:
 
     async def sections(self) -> list[Section]:
         return await asyncio.to_thread(self._sections)
+
+    async def notices(self) -> list[Notice]:
+        return await asyncio.to_thread(self._chats.notices)
 
     def toggle(self, key: str) -> None:
         self._limits.pop(key, None)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from wikichat.controller.tasks import describe
 from wikichat.model.errors import CancelledError
 from wikichat.model.progress import Problem, Progress, Refreshed
+from wikichat.services.watch import INTERVAL_SECONDS, Changed, Watcher
 from wikichat.workspace import Workspace
 
 if TYPE_CHECKING:
     from wikichat.controller.app import App
+
+T = TypeVar("T")
 
 REPORT_SECONDS = 0.4
 
@@ -30,6 +33,7 @@ class Indexer:
         self._workspace = workspace
         self._loop = asyncio.get_running_loop()
         self._stopping = False
+        self.failure = ""
         self._wake = asyncio.Event()
         self.progress: Indexing | None = None
         self.problems: list[Problem] = []
@@ -51,26 +55,35 @@ class Indexer:
         self._wake.set()
 
     async def _run(self) -> None:
-        await self._refresh()
+        workspace = self._workspace
+        watcher = Watcher(workspace.vault)
+        await self._refresh(await asyncio.to_thread(watcher.look))
         self.ready.set()
-        await self._attempt(self._workspace.trash.purge)
-        await self._attempt(lambda: self._workspace.importer.finish_interrupted(self._reporter("chats")))
+        await self._attempt(workspace.trash.purge)
+        await self._attempt(lambda: workspace.importer.finish_interrupted(self._reporter("chats")))
+        await self._report()
+        await self._refresh(Changed(chats=False, pages=False))
         while not self._stopping:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), 2)
-            self._wake.clear()
-            await self._refresh()
+                await asyncio.wait_for(self._wake.wait(), INTERVAL_SECONDS)
+            changed = await asyncio.to_thread(watcher.look)
+            if self._wake.is_set():
+                self._wake.clear()
+                changed = Changed(chats=True, pages=True)
+            if any(changed) and not self._stopping:
+                await self._refresh(changed)
 
-    async def _refresh(self) -> None:
-        app, workspace = self._app, self._workspace
-        if await self._rescan("pages", workspace.pages.refresh):
+    async def _refresh(self, changed: Changed) -> None:
+        app, chats, pages = self._app, self._workspace.chats, self._workspace.pages
+        if changed.pages and await self._rescan("pages", pages.refresh):
             app.pages_changed.emit()
         self.pages_ready.set()
-        if await self._rescan("chats", workspace.chats.refresh):
-            app.chats_changed.emit()
-        self.problems = await asyncio.to_thread(
-            lambda: workspace.pages.problems() + workspace.chats.problems()
-        )
+        if changed.chats:
+            rescanned = await self._rescan("chats", chats.refresh)
+            # Answers that were set aside while their file was away can be saved once it is back.
+            if await self._attempt(lambda: self._workspace.checkpoints.recover(chats)) or rescanned:
+                app.chats_changed.emit()
+        self.problems = await self._attempt(lambda: pages.problems() + chats.problems()) or []
         self.progress = None
         app.indexing_changed.emit()
 
@@ -95,12 +108,14 @@ class Indexer:
             if self.progress.what == "chats":
                 self._app.chats_changed.emit()
 
-    async def _attempt(self, work: Callable[[], object]) -> object:
+    async def _attempt(self, work: Callable[[], T]) -> T | None:
         """A vault that cannot be written, or a step that fails, still leaves the rest usable."""
         try:
             return await asyncio.to_thread(work)
         except CancelledError:
             return None
         except Exception as error:
-            self._app.tasks.failed.emit(describe(error))
+            if (failure := describe(error)) != self.failure:  # Each look would meet it again.
+                self.failure = failure
+                self._app.tasks.failed.emit(failure)
             return None

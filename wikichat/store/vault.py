@@ -21,7 +21,13 @@ class Vault:
         self.raw = self.root / "raw"
         self.trash = self.root / ".llm-wiki" / "trash"
         self.page_history = self.root / ".llm-wiki" / "page-history"
-        self.device = home / "vaults" / hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]
+        # iOS moves an app's folders on an update, but keeps them together.
+        place = (
+            os.path.relpath(self.root, home.resolve())
+            if os.environ.get("FLET_PLATFORM") == "ios"
+            else self.root
+        )
+        self.device = home / "vaults" / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
         """What this device keeps about this vault."""
 
     def relative(self, path: Path) -> str:

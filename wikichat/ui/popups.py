@@ -13,6 +13,7 @@ from wikichat.ui.widgets import Handler, end_of, heading, icon_button, text_fiel
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
+SHEET_MARGINS = 110
 TOAST_MS = 4000
 TOAST_WITH_ACTION_MS = 8000
 
@@ -108,7 +109,16 @@ class Popups:
         self._shell.page.show_dialog(self._toast)
 
     def _sheet(self, column: ft.Column, margin: int) -> None:
-        column.scroll = ft.ScrollMode.HIDDEN
+        page = self._shell.page
+
+        def scroll_if_full(event: ft.LayoutSizeChangeEvent[Any]) -> None:
+            # A column that scrolls takes the whole screen, so it must not until it has to.
+            room = (page.height or 0) - page.media.view_insets.bottom - page.media.padding.top
+            if not column.scroll and event.height >= room - SHEET_MARGINS:
+                column.scroll = ft.ScrollMode.HIDDEN
+                column.update()
+
+        column.on_size_change = scroll_if_full
         content = ft.SafeArea(ft.Container(column, padding=ft.Padding(margin, 0, margin, 16)))
         self.open(ft.BottomSheet(content, show_drag_handle=True, scrollable=True, use_safe_area=True))
 

@@ -76,8 +76,8 @@ class Shell:
 
             self.app.models.keys.storage = SecureStorage()
         await self._start_over(page.route)
-        if self.app.start_failure:
-            self.popups.toast(self.app.start_failure)
+        if self.app.has_vault and (failure := self.app.start_failure or self.app.indexer.failure):
+            self.popups.toast(failure)
         if page.web:
             await ft.BrowserContextMenu().disable()
 

@@ -103,9 +103,8 @@ class Composer:
         self._shell.app.remember(key, "")
         self.set_text(self._field.value.removeprefix(text))  # Whatever was typed meanwhile stays.
 
-    def set_text(self, text: str, cursor: int | None = None) -> None:
+    def set_text(self, text: str) -> None:
         self._field.value = self._text = text
-        self._field.selection = _caret(text[:cursor])
         self._shell.app.remember(self._conversation.draft_key, text)
         self._offer(None, [])
         self.view.refresh(self._field)
@@ -137,8 +136,13 @@ class Composer:
 
     async def _complete(self, page: PageEntry) -> None:
         if self._link:
-            self.set_text(*self._link.completed(self._field.value, page.slug))
+            text, cursor = self._link.completed(self._field.value, page.slug)
+            self.set_text(text)
             await self.focus()
+            # The client ignores a cursor that arrives together with the text.
+            if self._field.value == text:
+                self._field.selection = _caret(text[:cursor])
+                self.view.refresh(self._field)
 
     def _offer(self, link: OpenLink | None, pages: list[PageEntry], chosen: int = 0) -> None:
         if not pages and not self._offers:

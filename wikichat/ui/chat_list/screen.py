@@ -9,13 +9,14 @@ import flet as ft
 
 from wikichat.controller.chat_list import ChatList, Section
 from wikichat.controller.wording import counted, relative_time
+from wikichat.model.notice import Notice
 from wikichat.ui import routes
 from wikichat.ui.chat_list.actions import ChatActions
 from wikichat.ui.chat_list.row import ChatRow
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
-from wikichat.ui.widgets import Region, empty_state, icon_button, quiet, section_label
+from wikichat.ui.widgets import Region, empty_state, icon_button, one_line, quiet, section_label
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -33,6 +34,7 @@ class ChatListScreen(Screen):
         self._sections: list[Section] | None = None
         self._rows: dict[tuple[str, str], ChatRow] = {}
         self._labels: dict[object, ft.Control] = {}
+        self._notices: list[Notice] = []
         self._status_shown: object = None
         self.watch(self.app.chats_changed, lambda: self.app.tasks.soon(self, REFRESH_SECONDS, self.load))
         self.watch(self.app.indexing_changed, self._show_status)
@@ -79,8 +81,10 @@ class ChatListScreen(Screen):
 
     async def load(self) -> None:
         self._sections = await self._chats.sections()
+        self._notices = await self._chats.notices()
         if self.width:
             self._show_sections()
+            self._show_status()
 
     def _tools(self) -> list[Choice]:
         return [Choice(c.label, c.icon, partial(c.open, self.shell)) for c in routes.COMMANDS if c.is_tool]
@@ -149,13 +153,21 @@ class ChatListScreen(Screen):
 
     def _show_status(self) -> None:
         progress, problems = self.app.indexer.progress, len(self.app.indexer.problems)
-        if not self.width or (progress, problems) == self._status_shown:
+        if not self.width or (progress, problems, self._notices) == self._status_shown:
             return
-        self._status_shown = progress, problems
+        self._status_shown = progress, problems, self._notices
         parts: list[ft.Control] = []
         if progress:
             words = f"Indexing {progress.what}: {progress.done:,} of {progress.total:,}"
             parts += [quiet(words, 12), ft.ProgressBar(progress.done / max(progress.total, 1), bar_height=2)]
+        for notice in self._notices[:3]:
+            open_chat = self.shell.on(routes.open_chat, self.shell, notice.chat)
+            icon, verb = (
+                (ft.Icons.SYNC_PROBLEM, "Check") if notice.dropped else (ft.Icons.SYNC, "Changed by sync:")
+            )
+            parts.append(
+                ft.TextButton(one_line(f"{verb} “{notice.title}”", 14), icon=icon, on_click=open_chat)
+            )
         if problems:
             words = f"{counted(problems, 'file')} with a problem"
             show = self.shell.on(self._show_problems)
