@@ -84,7 +84,7 @@ def test_failures_stop_and_a_reply_that_streams_out_of_sight(open_app, vault, sc
     wait_until(lambda: "Written while nobody looked." in file.read_text())
     assert "One two" in transcript(file) and "Written" not in other.read_text()
 
-    tab.part("message-q1").click(button="right")
+    tab.right_click(tab.part("message-q1"))
     tab.choose("Delete branch")
     wait_until(lambda: "Quite so." not in other.read_text())
     tab.click("Undo")

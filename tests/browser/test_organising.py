@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.running_app import wait_until
@@ -9,13 +11,14 @@ def test_each_action_of_the_list(open_app, vault):
     tab = open_app(vault.root, "/new")
 
     def act(name):
-        tab.part("chat-tides").last.click(button="right")
+        tab.right_click(tab.part("chat-tides").last)
         tab.choose(name)
 
     act("Rename")
     tab.type("Chat title", "Moon: and/or Sun?")
     tab.page.keyboard.press("Enter")
     wait_until(lambda: 'title: "Moon: and/or Sun?"' in file.read_text())
+    tab.sees("Moon: and/or Sun?")
     act("Pin")
     expect(tab.part("chat-tides")).to_have_count(2)
     assert "pinned: true" in file.read_text()
@@ -82,5 +85,5 @@ def test_a_search_hit_far_up_an_inactive_branch(open_app, vault):
 
     tab.page.keyboard.press("Control+K")
     tab.type("Find a chat, a page or a command", "amphidrome")
-    tab.click("Amphidrome", exact=False)
+    tab.button(re.compile("^Amphidrome")).click()
     tab.sees("A point with no tide.")

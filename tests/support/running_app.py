@@ -81,6 +81,9 @@ class Tab:
     def click(self, name, within=None, exact=True):
         self.button(name, within, exact).last.click()
 
+    def right_click(self, locator):
+        self.page.mouse.click(*self.centre(locator), button="right")
+
     def choose(self, name):
         """Pick a line of the open menu or sheet."""
         self.page.get_by_role("menuitem", name=name).or_(self.button(name)).last.click()

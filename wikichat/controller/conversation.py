@@ -14,6 +14,7 @@ from wikichat.model import editing, threads
 from wikichat.model.chat import UNTITLED, Chat, new_chat
 from wikichat.model.errors import WikichatError
 from wikichat.model.notice import Notice
+from wikichat.model.receipt import receipt_of
 from wikichat.model.summary import Summary, summary_in_use
 from wikichat.model.tree import MessageNode, get_path_to_root, new_message
 
@@ -46,7 +47,7 @@ class Conversation:
         self._stored = chat
         self._moved = False
         self._summary: Summary | None = None
-        self._summarised_for: MessageNode | None = None
+        self._summarised: Sequence[MessageNode] = []
         app.conversations[chat.id] = self
 
     @classmethod
@@ -80,9 +81,10 @@ class Conversation:
     def summary(self) -> Summary | None:
         """What the model is given in place of the first messages. Kept, since checking it is slow."""
         path = self.chat.path
-        answer = next((node for node in reversed(path) if "receipt" in node.details), None)
-        if answer is not self._summarised_for:
-            self._summarised_for, self._summary = answer, summary_in_use(path)
+        receipt = next(filter(None, map(receipt_of, reversed(path))), None)
+        covered = path[: receipt.summarised if receipt else 0]
+        if covered != self._summarised:
+            self._summarised, self._summary = covered, summary_in_use(path)
         return self._summary
 
     def go(self, change: Change) -> None:
@@ -163,10 +165,14 @@ class Conversation:
             self._moved = False
             try:
                 move = partial(threads.with_position, source=shown)
-                self.show(await asyncio.to_thread(self.store.update, shown.id, move))
+                stored = await asyncio.to_thread(self.store.update, shown.id, move)
             except BaseException:
                 self._moved = True
                 raise
+            if stored == shown:
+                self._stored = stored
+            else:
+                self.show(stored)
 
     async def reload(self) -> None:
         async with self.turn:

@@ -1,4 +1,4 @@
-"""Every place that the app can go, by name and by address. A screen's code loads when it is first opened."""
+"""Every place that the app can go, by name and by address. A screen's code is imported only when needed."""
 
 from __future__ import annotations
 

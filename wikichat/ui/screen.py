@@ -9,7 +9,7 @@ import flet as ft
 
 from wikichat.controller.signal import Signal
 from wikichat.ui.theme import HAIRLINE
-from wikichat.ui.widgets import Region, heading, icon_button
+from wikichat.ui.widgets import Region, heading, icon_button, identified
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -73,12 +73,13 @@ class Screen:
             row.insert(0, icon_button(ft.Icons.ARROW_BACK, "Back", leave))
         elif closable and self.shell.can_close(self):
             row.append(icon_button(ft.Icons.CLOSE, "Close", leave, box=40))
-        return ft.Container(
+        bar = ft.Container(
             ft.Row(row, spacing=0),
             height=HEADER_HEIGHT,
             padding=ft.Padding(4 if back else 20, 0, 4 if self.shell.compact else 10, 0),
             border=ft.Border.only(bottom=ft.BorderSide(1, HAIRLINE)),
         )
+        return identified("header", bar)
 
     def frame(self, header: ft.Control, *body: ft.Control) -> ft.Control:
         """A header above the rest, one part of which should have `expand=True`."""

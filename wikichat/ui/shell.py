@@ -17,6 +17,7 @@ from wikichat.ui.layout import Layout
 from wikichat.ui.popups import Popups
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import make_theme
+from wikichat.ui.warm_up import warm_up
 from wikichat.ui.widgets import Handler
 
 P = ParamSpec("P")
@@ -78,6 +79,7 @@ class Shell:
         await self._start_over(page.route)
         if self.app.has_vault and (failure := self.app.start_failure or self.app.indexer.failure):
             self.popups.toast(failure)
+        self.run(warm_up(self.app))
         if page.web:
             await ft.BrowserContextMenu().disable()
 

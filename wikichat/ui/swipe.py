@@ -48,9 +48,10 @@ class Swipe:
         self._on_lean = on_lean
         self._origin = ft.Offset(0, 0)
         # The content is a region, so that moving it does not compare all that is inside it.
-        self._slider = ft.Container(content, offset=ft.Offset(0, 0), animate_offset=SETTLE)
         self.control = ft.GestureDetector(
-            self._slider,
+            content,
+            offset=ft.Offset(0, 0),
+            animate_offset=SETTLE,
             allowed_devices=[ft.PointerDeviceType.TOUCH],
             exclude_from_semantics=True,
             drag_interval=16,
@@ -88,6 +89,6 @@ class Swipe:
         return run if abs(rise) <= abs(run) * STEEPEST else 0
 
     def _slide(self, pixels: float, animation: ft.Animation) -> None:
-        self._slider.offset = ft.Offset(pixels / self._width(), 0)
-        self._slider.animate_offset = animation
-        self._content.refresh(self._slider)
+        self.control.offset = ft.Offset(pixels / self._width(), 0)
+        self.control.animate_offset = animation
+        self._content.refresh(self.control)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +23,7 @@ from wikichat.ui.swipe import Swipe
 from wikichat.ui.theme import TINT
 from wikichat.ui.widgets import Region, identified
 
+LAYOUT_PATIENCE_SECONDS = 3
 QUESTION_SHARE = 0.80
 ANSWER_SHARE = 0.92
 BUBBLE_PADDING = ft.Padding(16, 10, 16, 10)
@@ -51,6 +54,7 @@ class MessageRow:
         self._body = Region()
         self.look = look
         self.height = 0.0
+        self._measured = asyncio.Event()
         self._menu = MenuButton(
             self._shell, "More", lambda: actions.menu(self.look.node), box=self._button_size
         )
@@ -63,12 +67,17 @@ class MessageRow:
             leads_somewhere=lambda step: actions.conversation.sibling(look.node.id, step) is not None,
         )
         self.view = Region(on_size_change=self._resized)
-        self.view.key = ft.ScrollKey(f"{look.node.id}-{id(self)}")
+        self.view.key = f"{look.node.id}-{id(self)}"
         self._draw()
 
     @property
     def _button_size(self) -> int:
         return 48 if self._shell.compact else 32
+
+    async def laid_out(self) -> None:
+        """Wait for the client to report the row's height."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._measured.wait(), LAYOUT_PATIENCE_SECONDS)
 
     def relink(self) -> None:
         """A page came or went, so a link may have to look different."""
@@ -122,3 +131,4 @@ class MessageRow:
 
     def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
         self.height = event.height
+        self._measured.set()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -81,6 +80,7 @@ class Transcript:
             self._list.cache_extent = LAY_OUT_ALL
         elif len(before) != len(path) or not path or before[-1].id != path[-1].id:
             self._shown = window.at_end(path, self._shown.start if before else len(path))
+            self._list.cache_extent = None
             if self._scrolled:
                 self._shell.run(self._scroll_to_end())
         self._draw()
@@ -114,6 +114,7 @@ class Transcript:
 
     async def show_end(self) -> None:
         self._shown = window.at_end(self._path, self._shown.start)
+        self._list.cache_extent = None
         self._draw()
         await self._scroll_to_end()
 
@@ -188,17 +189,17 @@ class Transcript:
             await self._scroll_to_end()
         elif self.view.mounted and node_id in self._rows:
             self._moving = True
-            try:
-                await self._laid_out(self._rows[node_id])
-                await self._list.scroll_to(offset=max(self._height_below(node_id) - gap, 0))
-            finally:
-                self._moving = False
+            await self._rows[node_id].laid_out()
+            await self._scroll_to(max(self._height_below(node_id) - gap, 0))
 
-    async def _laid_out(self, row: MessageRow) -> None:
-        for _ in range(200):
-            if row.height or not self.view.mounted:
-                return
-            await asyncio.sleep(0.015)
+    async def _scroll_to(self, offset: float) -> None:
+        """The positions that the list passes on the way must not load more rows."""
+        self._moving = True
+        try:
+            if self.view.mounted:
+                await self._list.scroll_to(offset=offset)
+        finally:
+            self._moving = False
 
     def _height_below(self, node_id: str) -> float:
         rows = list(self._rows)
@@ -209,13 +210,13 @@ class Transcript:
     async def _scroll_to_end(self) -> None:
         if self._scrolled and self.view.mounted:
             self._scrolled = 0
-            await self._list.scroll_to(offset=0)
+            await self._scroll_to(0)
 
     def _back_on_screen(self) -> None:
         """The client forgets where a list was scrolled to once another screen has taken its place."""
         scrolled, self._scrolled = self._scrolled, 0
         if scrolled:
-            self._shell.run(self._list.scroll_to(offset=scrolled))
+            self._shell.run(self._scroll_to(scrolled))
 
     async def _on_scroll(self, event: ft.OnScrollEvent) -> None:
         was_away, self._scrolled = self._scrolled > AT_END_PIXELS, max(event.pixels, 0)
