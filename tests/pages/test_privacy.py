@@ -105,3 +105,10 @@ def test_any_doubt_is_private(text):
 )
 def test_talk_of_privacy_is_not(text):
     assert not parse_page(text, "a.md").private
+
+
+def test_the_lines_under_a_private_item_stay_with_it_when_a_page_is_cut_up(wiki):
+    item = "- [[lab-report]]:\n" + "  from the hospital\n" * 7 + "- [[zoo]] is open\n"
+    retriever = wiki({"list.md": item * 40, "zoo.md": "", "lab-report.md": f"---\nprivate: true\n{SECRET}"})
+    sent = "".join(passage.text for passage in retriever.find("[[list]]", budget=50_000))
+    assert (sent.count("is open"), sent.count("hospital")) == (40, 0)

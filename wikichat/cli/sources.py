@@ -5,7 +5,9 @@ import orjson
 
 from wikichat.cli.common import json_option, open_workspace, print_json
 from wikichat.model.errors import WikichatError
-from wikichat.model.tree import MessageNode, new_message, normalise
+from wikichat.model.tree import MessageNode, Role, new_message, normalise
+
+ROLES: dict[str, Role | None] = {"user": "user", "assistant": "assistant", "system": None}
 
 
 @click.command()
@@ -38,10 +40,10 @@ def sources(question: str, limit: int, as_json: bool) -> None:
 def _request(line: str, number: int) -> tuple[str, list[MessageNode]]:
     try:
         request = orjson.loads(line)
-        turns = request.get("history") or []
-        return normalise(request["question"]), [
-            new_message(None, turn["role"], turn["content"]) for turn in turns
+        turns = [
+            (ROLES[turn["role"].strip().lower()], turn["content"]) for turn in request.get("history") or []
         ]
+        return normalise(request["question"]), [new_message(None, role, text) for role, text in turns if role]
     except (ValueError, KeyError, TypeError, AttributeError):
         shape = '{"question": "...", "history": [{"role": "user", "content": "..."}]}'
         raise WikichatError(f"Line {number} is not a question.", f"Each line should read {shape}.") from None

@@ -15,6 +15,7 @@ _HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
 _UNDERLINE = re.compile(r"\n {0,3}(?:(=)=*|--+)[ \t]*(?=\n|\Z)")
 _NOT_A_PARAGRAPH = re.compile(r"\s*(?:[-*+] |\d+[.)] |[>#|<\0]|[-=]*\s*$)")
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]")
+_UNINDENTED = re.compile(r"\n\S")
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
@@ -107,9 +108,11 @@ def _cut(body: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         window = start + PASSAGE_LENGTH // 2, start + PASSAGE_LENGTH * 11 // 10
         cuts = (at + len(mark) for mark in _BREAKS if (at := body.rfind(mark, *window)) >= 0)
         cut = next(cuts, start + PASSAGE_LENGTH)
-        # Half a link would escape the check for private pages.
-        opened = body.rfind("[[", window[0] - 200, cut)
-        if opened > body.rfind("]]", window[0] - 200, cut):
+        # Half a list item or half a link would escape the check for private pages.
+        if body[cut] in " \t" and (outer := _UNINDENTED.findall(body, window[0] - 200, cut)):
+            cut = body.rfind(outer[-1], window[0] - 200, cut) + 1
+        opened = body.rfind("[[", start + 2, cut)
+        if opened > max(body.rfind("]]", start, cut), cut - 400):
             cut = opened - (body[opened - 1] == "!")
         yield start, cut
         start = cut

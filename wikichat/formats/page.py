@@ -24,6 +24,7 @@ _TEXT_LINE = re.compile(
 )
 _COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _SURELY_A_COPY = re.compile(r"20\d\d-?[01]\d-?[0-3]\d|conflicted copy", re.IGNORECASE)
+_LAYOUT = re.compile(r"</?(?:a|b|br|div|em|i|img|kbd|li|p|span|sub|sup|u)\b[^<>]*>|\|(?:[ :]*-+[ :]*\|)*")
 _WEB_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 
 
@@ -125,6 +126,7 @@ def has_tag(tags: tuple[str, ...], wanted: str) -> bool:
 def plain(text: str) -> str:
     """Markdown as the words that a reader sees, near enough for a line in a list."""
     text = _WEB_LINK.sub(r"\1", replace_links(text, lambda link: link.shown))
+    text = _LAYOUT.sub(" ", text)
     return re.sub(r"(?m)^[ \t>]*(?:#+ |[-*+] (?:\[.\] )?|\[![\w-]+\][-+]?)?|\*\*|`+|==", "", text)
 
 

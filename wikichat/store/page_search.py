@@ -28,10 +28,11 @@ def search(
         having.update({row >> ROW_BITS for row, _ in matches})
         for row, score in matches:
             scores[row] = scores.get(row, 0) + score * (1 if row & ROW_MASK else NAME_WEIGHT)
-    ranked: dict[str, int] = {entry.path: 0 for entry in wiki.complete(query, limit // 5 + 1)}
+    named = [entry.path for entry in wiki.complete(query, limit // 5 + 1)]
+    ranked = dict.fromkeys(named, 0)
     for row in sorted(scores, key=scores.__getitem__, reverse=True):
         path = wiki.paths.get(row >> ROW_BITS)
-        if path and having[row >> ROW_BITS] == len(phrases) and not ranked.get(path):
+        if path and having[row >> ROW_BITS] == len(phrases) and not ranked.get(path) and path not in named:
             ranked[path] = row & ROW_MASK
     return [_hit(wiki.entry(path), read, number, query) for path, number in list(ranked.items())[:limit]]
 
