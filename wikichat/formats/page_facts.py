@@ -13,9 +13,8 @@ from wikichat.model.page import Page
 
 NAMES_LENGTH = 2000
 PROPERTIES_LENGTH = 1000
-_HOUSEKEEPING = frozenset(
-    "title slug type created updated modified tags tag aliases alias cssclasses source sources private".split()  # noqa: SIM905
-)
+_HOUSEKEEPING = {"slug", "created", "updated", "modified", "cssclasses"}
+_READ_ELSEWHERE = {"title", "type", "tags", "tag", "aliases", "alias", "source", "sources", "private"}
 
 
 class Facts(NamedTuple):
@@ -40,7 +39,8 @@ class Facts(NamedTuple):
 
 def properties_text(page: Page) -> str:
     """The properties that say something, such as `author: ...`, as lines."""
-    values = ((key, as_text(value)) for key, value in page.properties.items() if key not in _HOUSEKEEPING)
+    left_out = _HOUSEKEEPING | _READ_ELSEWHERE
+    values = ((key, as_text(value)) for key, value in page.properties.items() if key not in left_out)
     lines = [f"{key}: {' '.join(value.split())}\n" for key, value in values if value]
     text = "".join(lines)
     return text if len(text) <= PROPERTIES_LENGTH else text[: text.rfind("\n", 0, PROPERTIES_LENGTH) + 1]

@@ -59,7 +59,13 @@ class WikiScreen(Screen):
     async def load(self) -> None:
         self.watch(self.app.pages_changed, self._list_soon)
         self.watch(self.shell.moved, self._mark_open_page)
+        if not self.app.indexer.pages_ready.is_set():
+            self.shell.run(self._list_when_read())
         await self._list()
+
+    async def _list_when_read(self) -> None:
+        await self.app.indexer.pages_ready.wait()
+        self._list_soon()
 
     def build(self) -> ft.Control:
         shell = self.shell
