@@ -73,6 +73,15 @@ async def test_quotes_of_a_page_that_became_private_do_not_reach_a_model(space, 
     assert SECRET in space.chats.load(first.chat.id).path[1].text
 
 
+async def test_an_imported_answer_that_cites_a_private_page_is_withheld(space, scripted):
+    chat = make_chat(
+        space, "Code?", f"{SECRET}, says [[harbour#Gate|your note]].", "Tides?", "See [[tides]]."
+    )
+    hide(space, "flag")
+    await ask(space, "Thanks", chat)
+    assert SECRET not in scripted.chats[0].prompt and "See [[tides]]." in scripted.chats[0].prompt
+
+
 async def test_a_summary_made_from_a_page_that_became_private_is_dropped(space, server):
     server.reply(f"It is {SECRET}.")
     chat = (await ask(space, "What is the gate code?")).chat

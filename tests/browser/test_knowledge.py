@@ -22,7 +22,7 @@ def test_a_promoted_answer_is_linked_and_cited_by_the_next(open_app, vault):
     tab.type("File name", "neap-tides")
     tab.click("Create page")
 
-    tab.page.locator("a", has_text="neap-tides").click()
+    tab.click("neap-tides", exact=False)
     tab.sees("Saved from the chat")
     assert tab.page.url.endswith("/wiki/neap-tides")
     assert (vault.wiki / "tides.md").read_text() == TIDES
@@ -30,7 +30,7 @@ def test_a_promoted_answer_is_linked_and_cited_by_the_next(open_app, vault):
     tab.ask("What does quadrature do?")
     tab.sees("Quotes from your wiki")
     wait_until(lambda: "**[[neap-tides]]**" in Workspace(vault.root).chats.load(chat.id).path[-1].text)
-    tab.click("Sources", exact=False)
+    tab.click("sources", exact=False)
     wait_until(lambda: "cited" in tab.part("receipt").aria_snapshot())
 
 

@@ -1,5 +1,6 @@
 """A path's messages as a model may see them."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -11,31 +12,36 @@ from wikichat.store.pages import PageStore
 
 WITHHELD = "(This answer is withheld.)"
 
+# Looser than `find_links`, since it counts code too, and quick enough for every message of a long chat.
+_LINK_TARGET = re.compile(r"\[\[([^\[\]|#\\\n]+)")
+
 
 def privacy_check(pages: PageStore) -> Callable[[str], bool | None]:
     """Tells whether a page that was once sent may still be, or with None that it is gone."""
     excluded = pages.exclusions()
 
+    allowed = cache(lambda path: pages.is_shareable(path, excluded))
+
     @cache
-    def shareable(path: str) -> bool | None:
-        if pages.is_shareable(path, excluded):
-            return True
-        found = pages.resolve(path) or pages.resolve(path.rpartition("/")[2])  # It may have been moved.
-        return pages.is_shareable(found, excluded) if found else None
+    def shareable(page: str) -> bool | None:
+        found = pages.resolve(page) or pages.resolve(page.rpartition("/")[2])  # It may have been moved.
+        return allowed(found) if found else None
 
     return shareable
 
 
 def withheld_answers(path: Iterable[MessageNode], pages: PageStore) -> set[str]:
-    """The answers that were given a page which is now private, and so may quote it."""
+    """The answers that were given or cite a page which is now private, and so may quote it."""
     shareable = privacy_check(pages)
 
     def is_withheld(node: MessageNode) -> bool:
-        states = set(map(shareable, source_paths(node)))
+        given = set(map(shareable, source_paths(node)))
         # A page that is gone may have been renamed and hidden, and quotes are its very words.
-        return False in states or (None in states and node.model == QUOTES)
+        if False in given or (None in given and node.model == QUOTES):
+            return True
+        return False in map(shareable, _LINK_TARGET.findall(node.text))
 
-    return {node.id for node in path if node.details and is_withheld(node)}
+    return {node.id for node in path if node.role == "assistant" and is_withheld(node)}
 
 
 def shareable_turns(path: Sequence[MessageNode], withheld: set[str]) -> list[Turn]:

@@ -34,7 +34,7 @@ class PromoteDialog:
             on_submit=save,
         )
         self._tags = text_field("Tags", ", ".join(form.tags), on_submit=save)
-        self._types = ft.Row(self._type_chips(), wrap=True, spacing=6, run_spacing=6)
+        self._types = ft.Row(self._type_chips(), wrap=True, spacing=6, run_spacing=0 if shell.compact else 6)
         self._private = ft.Checkbox(
             "Keep private: it drew on a private page", form.private, visible=form.private
         )
@@ -69,6 +69,7 @@ class PromoteDialog:
                 ft.Text(kind.capitalize(), size=14),
                 selected=kind == self._type,
                 show_checkmark=False,
+                bgcolor=ft.Colors.SURFACE_CONTAINER_LOWEST,
                 on_select=self._shell.on(self._choose_type, kind),
             )
             for kind in PAGE_TYPES
@@ -106,17 +107,7 @@ class PromoteDialog:
         try:
             page = await self._job.save(form, append=append)
         except NameTakenError as error:
-            self._notify(
-                banner(
-                    ft.Icons.INFO_OUTLINE,
-                    error.message,
-                    ft.TextButton("Append to it", on_click=self._shell.on(self._save, append=True)),
-                    ft.TextButton(
-                        f"Save as {error.free_slug}" if len(error.free_slug) < 24 else "Save with a number",
-                        on_click=self._shell.on(self._save, slug=error.free_slug),
-                    ),
-                )
-            )
+            self._notify(self._name_taken(error))
         except Exception as error:  # A toast would be hidden by the dialog.
             self._notify(banner(ft.Icons.ERROR_OUTLINE, describe(error), error=True))
         else:
@@ -125,3 +116,14 @@ class PromoteDialog:
             self._shell.popups.toast(f"{verb} {page.path}", "Undo", self._job.undo)
         finally:
             self._saving = False
+
+    def _name_taken(self, error: NameTakenError) -> ft.Control:
+        rename = f"Save as {error.free_slug}" if len(error.free_slug) < 24 else "Save with a number"
+        notice = banner(
+            ft.Icons.INFO_OUTLINE,
+            error.message,
+            ft.TextButton("Append to it", on_click=self._shell.on(self._save, append=True)),
+            ft.TextButton(rename, on_click=self._shell.on(self._save, slug=error.free_slug)),
+        )
+        notice.bgcolor = ft.Colors.SURFACE_CONTAINER_HIGH  # It has to show against the raised dialog.
+        return notice

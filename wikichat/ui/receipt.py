@@ -27,11 +27,14 @@ class ReceiptScreen(Screen):
         self.route = f"/chat/{chat_id}/{node.id}"
         self._node = node
         self._statement: Statement | None = None
-        self.watch(self.app.pages_changed, lambda: shell.run(self.load()))
+        self.watch(self.app.pages_changed, self._reload)
 
     async def load(self) -> None:
         self._statement = await statement_of(self.app, self._node)
         self.rebuild()
+
+    def _reload(self) -> None:
+        self.shell.run(self.load())
 
     def build(self) -> ft.Control:
         parts = self._sections(self._statement) if self._statement else []
@@ -84,21 +87,18 @@ class ReceiptScreen(Screen):
             [self._place(page, label, line) for label, line in lines.items()],
             wrap=True,
             spacing=6,
-            run_spacing=6,
+            run_spacing=0,
         )
         return ft.Column(
             [row, ft.Container(places, padding=ft.Padding(MARGIN + 28, 0, MARGIN, 8))], spacing=0
         )
 
     def _place(self, page: SentPage, label: str, line: int) -> ft.Control:
-        return ft.Container(
-            one_line(label, 13, color=QUIET),
-            padding=ft.Padding.symmetric(horizontal=12, vertical=14 if self.shell.compact else 4),
-            border=ft.Border.all(1, HAIRLINE),
-            border_radius=8,
-            ink=True,
-            on_click=self._opener(page, line),
-        )
+        words = one_line(label, 13, color=QUIET)
+        padding = ft.Padding.symmetric(horizontal=10, vertical=4)
+        chip = ft.Container(words, padding=padding, border=ft.Border.all(1, HAIRLINE), border_radius=8)
+        reach = ft.Padding.symmetric(vertical=9 if self.shell.compact else 3)
+        return ft.Container(chip, padding=reach, on_click=self._opener(page, line))
 
     def _opener(self, page: SentPage, line: int | None) -> Handler | None:
         return self.shell.on(routes.open_page, self.shell, page.path, line=line) if page.path else None

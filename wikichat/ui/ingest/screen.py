@@ -234,4 +234,7 @@ class IngestScreen(Screen):
 
 def _about(tokens: int) -> str:
     """To two figures, as befits an estimate."""
-    return f"~{round(tokens, 2 - len(str(tokens))):,}"
+    rounded = round(tokens, 2 - len(str(tokens)))
+    if rounded >= 1_000_000:
+        return f"~{rounded / 1_000_000:g}M"
+    return f"~{rounded // 1000}k" if rounded >= 10_000 else f"~{rounded:,}"
