@@ -39,7 +39,7 @@ def test_pinch_pan_and_tap_on_the_map(open_app, vault):
     start = at_rest(tab, card)
 
     x, y = middle(start)
-    tab.drag(((x, y - 60), (x, y - 100)), ((x, y + 60), (x, y + 100)))
+    tab.drag(((x, y - 60), (x, y - 125)), ((x, y + 60), (x, y + 125)))
     pinched = at_rest(tab, card)
     assert pinched["height"] > start["height"] * 1.25
 

@@ -56,6 +56,10 @@ def test_comments_and_block_ids_are_hidden_but_not_in_code(renderer):
     assert words(renderer.blocks(text, "n.md")) == "a  b%%kept%%%% never closed"
 
 
+def test_a_page_hides_styling_tags_and_keeps_their_text(renderer):
+    assert words(renderer.blocks('<span class="x">New</span> in List<int>', "n.md")) == "New in List<int>"
+
+
 def test_footnotes_are_numbered_and_their_text_is_shown(renderer):
     text = "One[^a] two[^b] three^[aside]\n\n[^a]: First\n[^b]: Second"
     assert words(renderer.blocks(text, "n.md")) == "One¹ two² three (aside)¹ First² Second"

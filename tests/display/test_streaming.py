@@ -46,7 +46,8 @@ def test_a_long_reply_is_not_parsed_again_from_its_top(renderer, monkeypatch):
 
 @pytest.mark.parametrize("step", [1, 7])
 def test_a_stream_settles_on_what_the_whole_text_gives(renderer, step):
-    reply = "Intro\n===\n\n1. a\n\n2. b\n   more\n\n```\nx\n\ny\n```\nText\n$$\na\n+ b\n$$\n|a|b|\n|-|-|\n|1|2|\n\n> q\n> r\n\nThe end"
+    reply = "Intro\n===\n\n1. a\n\n2. b\n   more\n\n```\nx\n\ny\n```\n"
+    reply += "Text\n$$\na\n+ b\n$$\n|a|b|\n|-|-|\n|1|2|\n\n> q\n> r\n\nThe end"
     stream = renderer.stream()
     for end in range(0, len(reply) - 1, step):
         stream.blocks(reply[:end])

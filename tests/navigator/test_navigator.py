@@ -28,12 +28,8 @@ async def app(vault):
 
 
 @pytest.fixture
-def file(vault):
-    return save_tree(vault, "tides", "Tides", *TREE)
-
-
-@pytest.fixture
-async def navigator(file, app):
+async def navigator(vault, app):
+    save_tree(vault, "tides", "Tides", *TREE)
     return Navigator(await Conversation.open(app, "tides"))
 
 
@@ -42,7 +38,8 @@ async def reopened(navigator, vault):
     return ChatStore(vault).load("tides")
 
 
-async def test_looking_writes_nothing_and_resuming_moves_the_thread(navigator, vault, file):
+async def test_looking_writes_nothing_and_resuming_moves_the_thread(navigator, vault):
+    (file,) = vault.chats.rglob("*.md")
     before = file.read_bytes()
     navigator.select("q2")
     await navigator.conversation.save_position()

@@ -198,9 +198,11 @@ def _maths(source: str, line: int) -> Block:
 
 
 def _column_size(cells: Sequence[str]) -> tuple[int, int]:
-    read = [_ENTITY.sub("x", _NOT_READ.sub("", cell)) for cell in cells]
-    lines = [line for cell in read for line in cell.split("\n")]
-    return max((_width(word) for line in lines for word in line.split()), default=1), max(map(_width, lines))
+    head, *body = (_ENTITY.sub("x", _NOT_READ.sub("", cell)) for cell in cells)
+    lines = [line for cell in body for line in cell.split("\n")]
+    longest_word = max((_width(word) for line in (head, *lines) for word in line.split()), default=1)
+    # A long header over short cells may take two lines.
+    return longest_word, max([_width(head) // 2 + 1, *map(_width, lines)])
 
 
 def _width(text: str) -> int:

@@ -34,6 +34,7 @@ _SPANS = {
         re.DOTALL,
     ),
     "comment": re.compile(r"%%(.{0,999}?)%%|<!--(.{0,999}?)-->", re.DOTALL),
+    "styling": re.compile(r"</?(span|div|p|font|center|small|u|mark|kbd|details|summary)(?: [^<>]{0,300})?>"),
 }
 _SPAN_STARTS = frozenset("![^=<$\\%")
 
@@ -167,7 +168,7 @@ def _span(state: StateInline, silent: bool) -> bool:
         opener = state.src[state.pos : match.start(match.lastindex or 0)]
         if kind == "maths" and not reads_as_maths(opener, content, state.src[match.end() : match.end() + 1]):
             return False
-        if kind == "comment" and not state.env.get("page"):
+        if kind in ("comment", "styling") and not state.env.get("page"):
             return False
         # In `[[1]](url)` and in a link's label, the brackets belong to the link.
         if kind in ("wikilink", "footnote") and (silent or state.src.startswith("(http", match.end())):

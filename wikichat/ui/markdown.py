@@ -1,7 +1,5 @@
 """Draws blocks of markdown, and sends only those that changed."""
 
-import asyncio
-import contextlib
 import html
 import inspect
 import re
@@ -12,14 +10,11 @@ import flet as ft
 
 from wikichat.model.blocks import WIKI_SCHEME, Block, block_at
 from wikichat.ui import markdown_styles as styles
+from wikichat.ui.markdown_code import code_block, write_code
 from wikichat.ui.markdown_styles import BLOCK_GAP, BODY, Voice
 from wikichat.ui.markdown_table import Table
-from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET, TINT
-from wikichat.ui.widgets import icon_button, one_line, quiet
-
-COPIED_SECONDS = 1.5
-LONGEST_HIGHLIGHTED = 20_000
-"""The client highlights on its own thread of paint, so longer code is shown plain."""
+from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
+from wikichat.ui.widgets import icon_button, quiet
 
 _MARKUP = re.compile(r"[*`\[$~]")
 _STRETCH = ft.CrossAxisAlignment.STRETCH
@@ -75,7 +70,7 @@ class MarkdownView(ft.Column):
 
     def mark(self, line: int) -> ft.ScrollKey:
         """Tint the block that holds a source line, and give the key to scroll to. Call it before showing."""
-        key = ft.ScrollKey(value=f"line-{line}-{id(self)}")
+        key = ft.ScrollKey(value=f"line-{line}-{id(self)}")  # type: ignore[call-arg]
         if self._blocks:
             position = block_at(self._blocks, line)
             content = self._draw(self._blocks[position], self._room)
@@ -90,7 +85,7 @@ class MarkdownView(ft.Column):
             case "prose":
                 return self._prose(block, voice)
             case "code":
-                return _code(block)
+                return code_block(block)
             case "maths":
                 style = styles.text_style(Voice(voice.size + 3))
                 formula = ft.Markdown(f"$$\n{block.text}\n$$", latex_style=style)
@@ -179,7 +174,7 @@ def _grow(control: ft.Control, old: Block, new: Block) -> ft.Control | None:
         _write_prose(control, new, BODY)
         return control
     if old.kind == new.kind == "code" and old.label == new.label and isinstance(control.data, ft.Markdown):
-        _write_code(control.data, new)
+        write_code(control.data, new)
         return control.data
     if new.kind == "table" and isinstance(control, Table) and len(old.sizes) == len(new.sizes):
         control.show(new)
@@ -192,41 +187,6 @@ def _write_prose(markdown: ft.Markdown, block: Block, voice: Voice) -> None:
     markdown.md_style_sheet = styles.style_sheet(block, voice)
     if "$" in block.text:
         markdown.latex_style = styles.text_style(Voice(voice.size + 1, voice.color))
-
-
-def _write_code(markdown: ft.Markdown, block: Block) -> None:
-    # Nothing in the code can close a fence that is longer than its own longest.
-    fence = "`" * max(3, max(map(len, re.findall("`+", block.text)), default=0) + 1)
-    language = block.label if len(block.text) <= LONGEST_HIGHLIGHTED else ""
-    markdown.value = f"{fence}{language or 'plaintext'}\n{block.text}\n{fence}"
-    markdown.data = block.text
-
-
-def _code(block: Block) -> ft.Control:
-    markdown = ft.Markdown(
-        extension_set=ft.MarkdownExtensionSet.GITHUB_FLAVORED,
-        code_theme=styles.CODE_THEME,
-        code_style_sheet=styles.CODE_SHEET,
-        md_style_sheet=styles.CODE_FRAME_SHEET,
-    )
-    _write_code(markdown, block)
-
-    async def copy() -> None:
-        await ft.Clipboard().set(markdown.data)
-        button.icon = ft.Icon(ft.Icons.CHECK, size=17, color=ACCENT, semantics_label="Copied")
-        button.update()
-        await asyncio.sleep(COPIED_SECONDS)
-        button.icon = ft.Icon(ft.Icons.CONTENT_COPY, size=17, color=QUIET, semantics_label="Copy code")
-        with contextlib.suppress(RuntimeError):  # The message may have left the screen meanwhile.
-            button.update()
-
-    button = icon_button(ft.Icons.CONTENT_COPY, "Copy code", copy, box=38)
-    bar = ft.Row(
-        [one_line(block.label or "text", 12, color=QUIET, expand=True), button],
-        margin=ft.Margin.only(left=14, right=2),
-    )
-    column = ft.Column([bar, markdown], spacing=0, tight=True, horizontal_alignment=_STRETCH)
-    return ft.Container(column, bgcolor=ft.Colors.with_opacity(0.05, INK), border_radius=10, data=markdown)
 
 
 def _image(block: Block, room: float) -> ft.Control:
@@ -243,7 +203,10 @@ def _image(block: Block, room: float) -> ft.Control:
 
 def _barred(content: ft.Control, colour: ft.ColorValue) -> ft.Control:
     return ft.Container(
-        content, border=ft.Border.only(left=ft.BorderSide(2, colour)), padding=ft.Padding.only(left=16)
+        content,
+        border=ft.Border.only(left=ft.BorderSide(2, colour)),
+        padding=ft.Padding.only(left=16),
+        margin=ft.Margin.symmetric(vertical=4),
     )
 
 

@@ -18,14 +18,14 @@ from wikichat.ui.navigator.compare import CompareScreen
 from wikichat.ui.navigator.export import open_export
 from wikichat.ui.navigator.threads import ask_thread_name
 from wikichat.ui.popups import Choice, MenuButton
-from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
+from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET
 from wikichat.ui.widgets import Region, icon_button, identified, one_line
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 TEXT_HEIGHT = 84
-"""Three lines, and a fade into the rest. It is fixed, so that the map does not move when another message is chosen."""
+"""Three lines, and a fade into the rest. Fixed, so that the map does not move with the selection."""
 STEP_ICONS: dict[Step, ft.IconData] = {
     "previous fork": ft.Icons.KEYBOARD_DOUBLE_ARROW_UP,
     "previous message": ft.Icons.KEYBOARD_ARROW_UP,
@@ -33,7 +33,8 @@ STEP_ICONS: dict[Step, ft.IconData] = {
     "next fork": ft.Icons.KEYBOARD_DOUBLE_ARROW_DOWN,
 }
 _RESUME_STYLE = ft.ButtonStyle(
-    bgcolor={ft.ControlState.DISABLED: TINT, ft.ControlState.DEFAULT: ACCENT},
+    shadow_color=ft.Colors.SURFACE,
+    bgcolor={ft.ControlState.DISABLED: ft.Colors.PRIMARY_CONTAINER, ft.ControlState.DEFAULT: ACCENT},
     color={ft.ControlState.DISABLED: ACCENT, ft.ControlState.DEFAULT: ft.Colors.ON_PRIMARY},
 )
 _FADE = ft.LinearGradient(
