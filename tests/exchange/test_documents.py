@@ -15,6 +15,7 @@ PAGE = b"""<!doctype html><html><head><title>Tides | Sea &amp; Sky</title>
 <body><nav><a href=/>Home</a></nav>
 <main><h1>Tides</h1><p>The <a href="moon">Moon</a> raises two bulges.<img src=/bulges.png alt="Two bulges">
 <p hidden>Subscribe now<table><tr><th>Port<th>Range<tr><td>Fundy<td>16 m</table>
+<div hidden=until-found>Folded</div>
 <pre><code>height = a * cos(t)</code></pre><script>track()</script></main><footer>Cookies</footer>"""
 
 
@@ -105,6 +106,7 @@ def test_a_page_keeps_its_article_and_loses_its_furniture():
         "# Tides",
         "[Moon](https://example.org/sea/moon)",
         "Two bulges",
+        "Folded",
         "| Fundy | 16 m |",
         "a * cos",
     ):

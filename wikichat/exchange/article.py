@@ -13,7 +13,9 @@ from markdownify import ATX, MarkdownConverter
 
 from wikichat.model.errors import WikichatError
 
-MAX_DEPTH = 300
+MAX_DEPTH = 200
+LONGEST_NUMBERED_LIST = 1_000
+"""A longer one gets bullets, because the converter counts from the top again for each number."""
 
 _NOT_PROSE = {"script", "style", "noscript", "template", "svg", "iframe", "nav", "button", "select", "dialog"}
 _AROUND_THE_PAGE = {"head", "footer", "aside"}
@@ -59,7 +61,7 @@ def _tidy(article: Tag, url: str, unwanted: set[str]) -> None:
                 f"The page nests elements more than {MAX_DEPTH} deep.", "Copy its text and paste that."
             )
         for tag in parent.find_all(recursive=False):
-            if tag.name in unwanted or tag.get("role") in _FURNITURE_ROLES or tag.has_attr("hidden"):
+            if tag.name in unwanted or tag.get("role") in _FURNITURE_ROLES or _is_hidden(tag):
                 tag.name = "span"  # Removing it instead would search its siblings each time.
                 tag.clear()
             elif tag.name in ("img", "video"):
@@ -67,7 +69,14 @@ def _tidy(article: Tag, url: str, unwanted: set[str]) -> None:
             else:
                 if tag.name == "a":
                     _make_absolute(tag, url)
+                elif tag.name == "ol" and len(tag.contents) > LONGEST_NUMBERED_LIST:
+                    tag.name = "ul"
                 pending.append((tag, depth + 1))
+
+
+def _is_hidden(tag: Tag) -> bool:
+    """A section that is only folded is hidden "until-found"."""
+    return tag.get("hidden", "until-found") != "until-found"
 
 
 def _make_absolute(link: Tag, url: str) -> None:

@@ -36,12 +36,9 @@ class Importer:
 
         If `progress` cancels it, it reports what it did, and stays unfinished until `abandon` is called.
         """
-        with self._records.running(export):
-            job = _Import(self._chats, self._records, writes=True, bring_back=bring_back)
-            report = job.run(export, progress)
-            if not report.cancelled:
-                self._records.end()
-            return report
+        with self._records.turn():
+            self._records.begin(export)
+            return self._write(export, progress, bring_back)
 
     def abandon(self) -> None:
         self._records.end()
@@ -49,8 +46,22 @@ class Importer:
     def finish_interrupted(self, progress: Progress = no_progress) -> None:
         """Complete an import that was cut short, unless its export has gone or it is still running."""
         if export := self._records.unfinished():
-            with contextlib.suppress(WikichatError):
-                self.run(export, progress)
+            with contextlib.suppress(WikichatError), self._records.turn():
+                self._records.end()  # An import that kills the app must not do so at every start.
+                self._write(export, progress, bring_back=False)
+
+    def _write(self, export: Path, progress: Progress, bring_back: bool) -> ImportReport:
+        try:
+            job = _Import(self._chats, self._records, writes=True, bring_back=bring_back)
+            report = job.run(export, progress)
+        except Exception:
+            self._records.end()
+            raise
+        if report.cancelled:
+            self._records.begin(export)
+        else:
+            self._records.end()
+        return report
 
 
 class _Import:

@@ -1,8 +1,7 @@
 """What is remembered between imports: which chats came in before, and whether one was cut short."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from wikichat.store.files import write_atomically
@@ -24,16 +23,12 @@ class ImportRecords:
     def save_imported(self, chat_ids: set[str]) -> None:
         write_atomically(self._imported, "".join(f"{chat_id}\n" for chat_id in sorted(chat_ids)).encode())
 
-    @contextmanager
-    def running(self, export: Path) -> Iterator[None]:
-        """One import at a time. It is marked as unfinished until it fails or `end` is called."""
-        with locked(self._lock, wait=0):
-            write_atomically(self._unfinished, os.fsencode(export.absolute()))
-            try:
-                yield
-            except Exception:
-                self.end()
-                raise
+    def turn(self) -> AbstractContextManager[None]:
+        """One import at a time."""
+        return locked(self._lock, wait=0)
+
+    def begin(self, export: Path) -> None:
+        write_atomically(self._unfinished, os.fsencode(export.absolute()))
 
     def end(self) -> None:
         self._unfinished.unlink(missing_ok=True)
