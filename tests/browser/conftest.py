@@ -30,3 +30,16 @@ def open_app(browser):
         tab.context.close()
         if tab.app.process.poll() is None:
             tab.app.quit()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A failure leaves a picture of each tab in the test's temporary folder."""
+    try:
+        return (yield)
+    except Exception:
+        browser, folder = item.funcargs.get("browser"), item.funcargs["tmp_path"]
+        for number, context in enumerate(browser.contexts if browser else []):
+            context.pages[0].screenshot(path=folder / f"failure-{number}.png")
+            print("See", folder / f"failure-{number}.png")
+        raise

@@ -32,7 +32,7 @@ def test_each_action_of_the_list(open_app, vault):
     act("Move to…")
     tab.type("New folder", "../outside")
     tab.click("Move")
-    tab.sees("folder name")
+    tab.sees("cannot contain")
     assert file.exists()
     tab.type("New folder", "Deep dives")
     tab.click("Move")

@@ -34,6 +34,8 @@ class Popups:
         self.on_key: Callable[[str], object] | None = None
         """Gets the name of each key pressed in the latest dialog."""
         self._dialogs: list[ft.DialogControl] = []
+        self.pointer_menu = _opened_by_us(ft.Container(width=0, height=0))
+        shell.page.overlay.append(self.pointer_menu)
 
     @property
     def any_open(self) -> bool:
@@ -139,21 +141,28 @@ class MenuButton:
         self._choices = choices
         self.is_open = False
         button = icon_button(icon, name, shell.on(self.open), box=box)
-        self.control = ft.ContextMenu(button, secondary_trigger=None, tertiary_trigger=None)
+        self.control = _opened_by_us(button)
 
     def on_right_click(self, content: ft.Control) -> ft.Control:
         """`content`, with this menu on its right-click."""
 
         async def clicked(event: ft.TapEvent[Any]) -> None:
-            await self._shell.on(self.open, event.global_position)()
+            await self._shell.on(self._drop_down, self._shell.popups.pointer_menu, event.global_position)()
 
         return ft.GestureDetector(content, on_secondary_tap_down=clicked, exclude_from_semantics=True)
 
-    async def open(self, at: ft.Offset | None = None) -> None:
-        if self._shell.compact and at is None:
+    async def open(self) -> None:
+        if self._shell.compact:
             self._shell.popups.sheet_menu(self._choices())
             return
-        self.control.items = [
+        self.is_open = True
+        try:
+            await self._drop_down(self.control)
+        finally:
+            self.is_open = False
+
+    async def _drop_down(self, menu: ft.ContextMenu, at: ft.Offset | None = None) -> None:
+        menu.items = [
             ft.PopupMenuItem(
                 ft.Text(choice.label, size=15, color=ft.Colors.ERROR if choice.danger else INK),
                 icon=ft.Icon(choice.icon, size=19, color=ft.Colors.ERROR if choice.danger else QUIET),
@@ -162,12 +171,12 @@ class MenuButton:
             )
             for choice in self._choices()
         ]
-        self.control.visible = self.is_open = True
-        self.control.update()
-        try:
-            await self.control.open(global_position=at)
-        finally:
-            self.is_open = False
+        menu.update()
+        await menu.open(global_position=at)
+
+
+def _opened_by_us(content: ft.Control) -> ft.ContextMenu:
+    return ft.ContextMenu(content, secondary_trigger=None, tertiary_trigger=None)
 
 
 def _dismiss(dialog: ft.DialogControl | None) -> None:

@@ -72,7 +72,13 @@ class ChatRow:
         star = [
             ft.Icon(ft.Icons.STAR_ROUNDED, size=16, color=ACCENT, semantics_label="Pinned")
         ] * entry.pinned
-        self._face.show(ft.Row([*star, title, self._time, self._menu.control], spacing=6))
+        # A button that comes and goes with the mouse only confuses a screen reader.
+        menu = (
+            self._menu.control
+            if self._shell.compact
+            else ft.Semantics(self._menu.control, exclude_semantics=True)
+        )
+        self._face.show(ft.Row([*star, title, self._time, menu], spacing=6))
 
     def _choices(self) -> list[Choice]:
         return self._actions.menu(self.entry, self._rename)
