@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.wiki_work import ask, make_chat, snapshot, write_pages
-from wikichat.formats.page_edits import added_under, with_index_line
+from wikichat.formats.page_edits import added_under, with_index_lines
 from wikichat.model.errors import WikichatError
-from wikichat.model.filing import NameTakenError, PageForm
+from wikichat.model.filing import NameTakenError, PageChange, PageForm
 from wikichat.store.changes import EditedError
 
 FORM = PageForm("Neap tides", "neap-tides", "concept", ("sea",))
@@ -84,6 +84,12 @@ def test_a_bad_form_changes_nothing(space, chat, change):
     with pytest.raises(WikichatError):
         promote(space, chat, FORM._replace(**change))
     assert snapshot(space.vault.root) == before
+
+
+def test_a_page_that_the_index_already_lists_is_not_listed_again(space, chat):
+    write_pages(space.vault.root, {"index.md": "* [[Neap-Tides]], to be written"})
+    promote(space, chat)
+    assert snapshot(space.vault.root)["index.md"] == b"* [[Neap-Tides]], to be written"
 
 
 def test_any_title_stays_text(space, chat):
@@ -172,7 +178,7 @@ LINES = st.sampled_from(["## Concepts", "# Top", "- [[a]]", "", "text", "```", "
 
 @given(st.lists(LINES, max_size=12), st.sampled_from(["\n", "\r\n"]))
 def test_additions_only_insert(lines, newline):
-    text = newline.join(lines)
-    for after in (added_under(text, "Concepts", "NEW"), with_index_line(text, "NEW", "NEW", "concept", "")):
+    text, page = newline.join(lines), PageChange("wiki/NEW.md", "NEW", "NEW", "concept", "", None, "")
+    for after in (added_under(text, "Concepts", "NEW"), with_index_lines(text, [page])):
         shared = max(end for end in range(len(text) + 1) if after.startswith(text[:end]))
         assert after.endswith(text[shared:]) and after.count("NEW") == 1

@@ -12,6 +12,7 @@ from wikichat.formats.outline import heading_key, headings
 from wikichat.formats.prose import prose_of
 from wikichat.formats.wikilinks import find_links, format_link
 from wikichat.model.errors import WikichatError
+from wikichat.model.filing import PageChange
 
 INDEX_SECTIONS = {
     "entity": "Entities",
@@ -100,18 +101,26 @@ def added_under(text: str, heading: str, addition: str) -> str:
     return _inserted(text, end, addition)
 
 
-def with_index_line(index: str, slug: str, title: str, kind: str, summary: str) -> str:
-    """A line for a page under its type, unless the index lists the page already."""
-    wanted = name_key(slug)
-    mentions = [line for line in name_key(index).split("\n") if wanted in line]
-    firsts = [link for line in mentions for link in find_links(line.strip(), markdown=True)[:1]]
-    if any(link.target.removesuffix(".md").removeprefix("wiki/") == wanted for link in firsts):
-        return index
-    entry = f"- {format_link(slug, title)}" + (f": {one_line(summary)}" if summary.strip() else "")
-    section = INDEX_SECTIONS.get(kind, "Pages")
-    if _section_end(index, section) is None and _section_end(index, kind) is not None:
-        section = kind
-    return added_under(index if index.strip() else index + "# Wiki Index\n", section, entry)
+def with_index_lines(index: str, pages: Sequence[PageChange]) -> str:
+    """A line for each page under its type, unless the index lists the page already."""
+    folded = name_key(index)
+    mentioned = [slug for page in pages if (slug := name_key(page.slug)) in folded]
+    lines = [line.strip() for line in folded.split("\n") if any(slug in line for slug in mentioned)]
+    firsts = [link for line in lines for link in find_links(line, markdown=True)[:1]]
+    listed = {link.target.removesuffix(".md").removeprefix("wiki/") for link in firsts}
+    entries: dict[str, list[str]] = {}
+    for page in pages:
+        if name_key(page.slug) not in listed:
+            summary = f": {one_line(page.summary)}" if page.summary.strip() else ""
+            entries.setdefault(page.type, []).append(f"- {format_link(page.slug, page.title)}{summary}")
+    for kind, additions in entries.items():
+        section = INDEX_SECTIONS[kind]
+        if _section_end(index, section) is None and _section_end(index, kind) is not None:
+            section = kind
+        index = added_under(
+            index if index.strip() else index + "# Wiki Index\n", section, "\n".join(additions)
+        )
+    return index
 
 
 def with_log_entry(log: str, moment: datetime, verb: str, subject: str, lines: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wikichat.formats.names import distinct_name, name_key
 from wikichat.formats.page import is_bookkeeping
-from wikichat.formats.page_edits import with_index_line, with_log_entry, without_additions
+from wikichat.formats.page_edits import with_index_lines, with_log_entry, without_additions
 from wikichat.formats.wikilinks import format_link
 from wikichat.model import clock
 from wikichat.model.filing import PageChange
@@ -62,10 +62,7 @@ class Filing:
         with self._changes.turn():
             index_path, log_path = self._own_file("index.md"), self._own_file("log.md")
             old_index, old_log = self._changes.read(index_path), self._changes.read(log_path)
-            index = _text(old_index)
-            for page in pages:
-                if page.before is None:
-                    index = with_index_line(index, page.slug, page.title, page.type, page.summary)
+            index = with_index_lines(_text(old_index), [page for page in pages if page.before is None])
             if index != _text(old_index):
                 files.append(FileChange(index_path, old_index, _bytes(index)))
             lines = [f"- {'created' if p.before is None else 'updated'} {format_link(p.slug)}" for p in pages]
