@@ -46,7 +46,7 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
     deleted = tree.deleted | {node.id: (*node.was, digest) for node, digest in unbound}
     gone = {node.id: node.parent for node, _ in unbound}
     following = dict(zip([-1, *sorted(matches.values())], sorted(matches.values()), strict=False))
-    taken = {*nodes, *deleted}
+    namer = _Namer({*nodes, *deleted})
     previous, previous_index, inserted = None, -1, False
     for position, block in enumerate(blocks):
         if position in matches:
@@ -59,7 +59,7 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
             )
             previous_index = index
         else:
-            node = _new_node(block, previous, taken)
+            node = namer.new_node(block, previous)
         nodes[node.id], previous, inserted = node, node.id, position not in matches
     kept = {key: node for key, node in nodes.items() if key not in gone}
     return Bound(as_tree(kept, gone), deleted, gone, previous, inserted)
@@ -117,7 +117,7 @@ def bind_unsealed(blocks: list[Block], tree: Tree, known: Sequence[MessageNode])
         versions.append(node)
 
     present = {node.id for node in versions}
-    taken = {*present, *gone, *tree.deleted}
+    namer = _Namer({*present, *gone, *tree.deleted})
     recorded_headers = {(node.role, node.label) for node, _ in tree.records}
     typed: list[MessageNode] = []
     adopted: dict[str, str | None] = {}
@@ -125,7 +125,7 @@ def bind_unsealed(blocks: list[Block], tree: Tree, known: Sequence[MessageNode])
     for key, block in zip(keys, blocks, strict=True):
         found = named.get((key, previous)) or named.get(key)
         if found is None:
-            typed.append(_new_node(block, previous, taken))
+            typed.append(namer.new_node(block, previous))
         elif found.parent is not None and found.parent not in present and found.id != previous:
             adopted.setdefault(found.id, previous)
         previous = found.id if found else typed[-1].id
@@ -136,9 +136,18 @@ def bind_unsealed(blocks: list[Block], tree: Tree, known: Sequence[MessageNode])
     return Bound(nodes, deleted, gone, previous, last_is_new)
 
 
-def _new_node(block: Block, parent: str | None, taken: set[str]) -> MessageNode:
-    node_id = derived_id(parent, block.role, block.label)
-    while node_id in taken:
-        node_id = derived_id(node_id)
-    taken.add(node_id)
-    return MessageNode(node_id, parent, block.role, block.text, block.label, saved=block.saved)
+class _Namer:
+    """Gives a block that has no record the id that every device would give it."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+        self._latest: dict[str, str] = {}
+
+    def new_node(self, block: Block, parent: str | None) -> MessageNode:
+        first = derived_id(parent, block.role, block.label)
+        node_id = self._latest.get(first, first)
+        while node_id in self._taken:
+            node_id = derived_id(node_id)
+        self._taken.add(node_id)
+        self._latest[first] = node_id
+        return MessageNode(node_id, parent, block.role, block.text, block.label, saved=block.saved)

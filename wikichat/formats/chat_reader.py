@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from wikichat.formats import front_matter
 from wikichat.formats.binding import Bound, bind_sealed, bind_unsealed
 from wikichat.formats.chat_file import ChatFile
-from wikichat.formats.conflicts import conflict_sides, without_conflict_suffix
+from wikichat.formats.conflicts import conflict_sides, without_conflict_suffix, without_markers
 from wikichat.formats.front_matter import Value, as_bool, as_tags, as_text
 from wikichat.formats.merge import merge, settle_threads
 from wikichat.formats.names import name_key
@@ -56,9 +56,16 @@ def read_chat(
     if not text.strip("\ufeff\0 \t\r\n"):
         raise UnavailableError("The file is empty.", "Wait for sync to finish, or delete it.")
     sides = conflict_sides(text)
-    if len(sides) == 1:
-        return _read(text, origin, known, trusted=True)
-    return replace(reduce(merge, (_read(side, origin, known, trusted=False) for side in sides)), merged=True)
+    try:
+        file = reduce(merge, (_read(side, origin, known, trusted=len(sides) == 1) for side in sides))
+        tangled = bool(file.chat.read_only) and (len(sides) > 1 or without_markers(file.head) != file.head)
+    except UnavailableError:
+        if len(sides) == 1:
+            raise
+        tangled = True
+    if tangled:  # Markers that were committed, and then merged again, no longer pair up.
+        file = _read(without_markers(text), origin, known, trusted=False)
+    return replace(file, merged=True) if tangled or len(sides) > 1 else file
 
 
 def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]], trusted: bool) -> ChatFile:
@@ -67,7 +74,7 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         fields = {key: value.strip("\"' \r") for key, value in _ID_OR_TITLE.findall(head)}
     newline = "\r\n" if text[: text.find("\n")].endswith("\r") else "\n"
     rest = rest.removeprefix("\ufeff")
-    body = read_body(rest.replace("\r\n", "\n") if "\r" in rest else rest)
+    body = read_body(rest)
     if not head and not body.blocks and rest.startswith("---"):
         raise UnavailableError(
             "Its front matter has no end.", "Wait for sync to finish, or add a line of ---."
@@ -111,7 +118,7 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         warning = (
             f"“{unclear[0]}: {as_text(fields[unclear[0]])[:40]}” is not a clear date, such as 2026-05-23."
         )
-    kept_lines = tuple(dict.fromkeys(tree.unknown + tree.damaged))
+    kept_lines = tuple(sorted({*tree.unknown, *tree.damaged}))
     merged = bool(body.trees) and not sealed
     return ChatFile(
         chat,

@@ -20,6 +20,10 @@ def without_conflict_suffix(name: str) -> str:
     return _COPY_SUFFIX.sub("", name)
 
 
+def without_markers(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not _MARKER.fullmatch(line.rstrip()))
+
+
 def conflict_sides(text: str, nesting: int = MAX_NESTING) -> list[str]:
     """The versions that git's conflict markers hold, or just the text if it has no complete set of them."""
     if not nesting or "<" not in text or "<<<<<<<" not in text:

@@ -30,7 +30,7 @@ def merge(one: ChatFile, other: ChatFile) -> ChatFile:
         newer,
         chat=chat,
         head=newer.head if chat.read_only else _head(newer, older),
-        preamble=newer.preamble + "".join(f"{line}\n" for line in missing),
+        preamble="\n".join([newer.preamble, *missing, ""]) if missing else newer.preamble,
         changed={
             key: max(one.changed.get(key, 0), other.changed.get(key, 0))
             for key in {*one.changed, *other.changed}

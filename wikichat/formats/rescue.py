@@ -20,11 +20,11 @@ def compare(chat: Chat, saved: Sequence[MessageNode]) -> tuple[list[MessageNode]
     for node in saved:
         current = chat.nodes.get(node.id)
         if current is None or not supersedes(current, node):
-            aside = sibling_id(node)
-            if not (is_deleted(node, chat.deleted) or aside in chat.nodes or aside in chat.deleted):
-                dropped.append(node)
-        elif current.text == node.text:
+            current = chat.nodes.get(sibling_id(node))
+        if current and current.text == node.text:
             present.append(node)
+        elif not (current or is_deleted(node, chat.deleted) or sibling_id(node) in chat.deleted):
+            dropped.append(node)
     if not all(node.at for node in dropped):  # A merge may have given these another id.
         shown = {(node.role, node.label, node.text) for node in chat.nodes.values()}
         dropped = [node for node in dropped if node.at or (node.role, node.label, node.text) not in shown]
@@ -42,9 +42,14 @@ def with_messages(chat: Chat, messages: Iterable[MessageNode]) -> Chat:
     return replace(chat, nodes=as_tree(nodes, {}), deleted=deleted)
 
 
-def with_dropped(chat: Chat, dropped: Sequence[MessageNode]) -> Chat:
-    """Restore dropped messages, and go to them if they carry on from where the user is."""
-    restored = with_messages(chat, dropped)
+def with_dropped(chat: Chat, saved: Sequence[MessageNode]) -> Chat:
+    """Restore what was dropped of these messages, and go there if it carries on from where the user is."""
+    present, dropped = compare(chat, saved)
+    if not dropped:
+        return chat
+    returning = {node.id for node in dropped} - chat.nodes.keys()
+    orphans = [node for node in present if node.parent in returning and node.id in chat.nodes]
+    restored = with_messages(chat, [*dropped, *(chat.nodes[n.id]._replace(parent=n.parent) for n in orphans)])
     if dropped[-1].id in restored.subtree(chat.thread.current_node):
         restored = select(restored, dropped[-1].id)
     return replace(restored, updated=clock.stamp())

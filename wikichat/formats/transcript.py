@@ -14,6 +14,7 @@ LABEL = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?")
 _HEADER = rf"## (?ai:(user|assistant)) \[({LABEL.pattern})\]"
 _NOTE = r"→ saved to \[\[([^\n]+)\]\]"
 _LINE_END = r"[ \t]*+(?![^\n])"
+_CARRIAGE_RETURNS = re.compile(r"\r(?<!\r\r)\r*+(?![^\n])")
 _HEADERS = re.compile(rf"\n{_HEADER}{_LINE_END}")
 _NOTES = re.compile(rf"\n?\n{_NOTE}{_LINE_END}")
 _CLOSING = re.compile(rf"\n{CLOSER}{_LINE_END}")
@@ -38,10 +39,12 @@ class Body(NamedTuple):
 
 
 def read_body(body: str) -> Body:
-    """Takes text whose line ends are all LF."""
+    if "\r" in body:
+        body = _CARRIAGE_RETURNS.sub("", body)
     trees: list[str] = []
     preamble, *parts = _HEADERS.split("\n" + body, MAX_MESSAGES + 1)
-    preamble = _without_trees(preamble, trees)[1:]
+    # Left as it is, a stray marker could pair with a later one and pass for a conflict.
+    preamble = _without_trees(preamble, trees).replace("\n<<<<<<<", "\n\\<<<<<<<")[1:]
     blocks = []
     for role, label, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         saved: tuple[str, ...] = ()
@@ -65,7 +68,7 @@ def _without_trees(text: str, trees: list[str]) -> str:
     for rest in opened:
         tree, *after = _CLOSING.split(rest, maxsplit=1)
         trees.append(tree)
-        kept += after
+        kept += [text for text in after if text.strip()]
     return "".join(kept)
 
 

@@ -34,6 +34,7 @@ class Tree:
 
 def read_trees(blocks: list[str]) -> Tree:
     tree = Tree()
+    tombstones: dict[str, dict[str, None]] = {}
     for block in blocks:
         version, *lines = block.split("\n")
         digits = version.strip()
@@ -48,10 +49,12 @@ def read_trees(blocks: list[str]) -> Tree:
                     orjson.dumps(fields)  # It reads deeper nesting than it can write.
                 if "role" in fields:
                     tree.records.append(read_record(fields))
-                elif not _read_other(fields, tree):
+                elif not _read_other(fields, tree, tombstones):
                     tree.unknown.append(line)
             except (ValueError, TypeError, KeyError, AttributeError):
-                tree.damaged.append(line)
+                # Written back, it must not read as a header or a conflict marker, or end the block.
+                tree.damaged.append("\\" * (line[0] in "#<>") + line.replace(CLOSER, "--\\u003e"))
+    tree.deleted = {key: tuple(sums) for key, sums in tombstones.items()}
     return tree
 
 
@@ -75,7 +78,7 @@ def read_record(fields: dict[str, Any]) -> Record:
     return node, digest
 
 
-def _read_other(fields: dict[str, Any], tree: Tree) -> bool:
+def _read_other(fields: dict[str, Any], tree: Tree, tombstones: dict[str, dict[str, None]]) -> bool:
     if "thread" in fields:
         take = fields.pop
         current = take("current", None)
@@ -89,7 +92,7 @@ def _read_other(fields: dict[str, Any], tree: Tree) -> bool:
             tree.thread_details[thread_id] = fields
     elif "deleted" in fields:
         deleted_id, *sums = _strings([fields["deleted"], *fields.get("sums", ())])
-        tree.deleted[deleted_id] = tuple(dict.fromkeys((*tree.deleted.get(deleted_id, ()), *sums)))
+        tombstones.setdefault(deleted_id, {}).update(dict.fromkeys(sums))
     elif "visited" in fields:
         tree.visited = _strings(fields["visited"])
     elif "changed" in fields:

@@ -1,8 +1,10 @@
 """Making one tree out of several versions of its messages, without losing any text."""
 
 import hashlib
+import heapq
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import accumulate
 
 import orjson
 
@@ -10,7 +12,6 @@ from wikichat.model.tree import ID_ALPHABET, MessageNode, text_sum
 
 Tombstones = Mapping[str, tuple[str, ...]]
 Parents = Mapping[str, str | None]
-_Place = tuple[str, int]
 
 
 def derived_id(*parts: str | None, length: int = 8) -> str:
@@ -49,19 +50,16 @@ def unite(
     """
     versions: dict[str, list[MessageNode]] = {}
     parents: dict[str, set[tuple[int, str]]] = {}
-    places: dict[str, _Place] = {}
+    orders: list[list[str]] = []
     for copy in copies:
         depths: dict[str | None, int] = {None: 0}
-        last_sibling: dict[str | None, _Place] = {}
+        orders.append([])
         for node in copy:
             versions.setdefault(node.id, []).append(node)
             parents.setdefault(node.id, set()).add((depths.get(node.parent, 1), node.parent or ""))
             if node.id not in depths:
                 depths[node.id] = depths.get(node.parent, 1) + 1
-                # Siblings go by time, yet never against an order that a copy has already shown.
-                at, rank = last_sibling.get(node.parent, ("", -1))
-                last_sibling[node.parent] = place = (node.at, 0) if node.at > at else (at, rank + 1)
-                places[node.id] = max(place, places.get(node.id, place))
+                orders[-1].append(node.id)
 
     nodes: dict[str, MessageNode] = {}
     pending = deque(sorted(versions))
@@ -73,7 +71,6 @@ def unite(
             rival_id = sibling_id(rival)
             versions.setdefault(rival_id, []).append(rival._replace(id=rival_id))
             parents.setdefault(rival_id, set()).update(parents[node_id])
-            places.setdefault(rival_id, (places[node_id][0], places[node_id][1] + 1))
             pending.append(rival_id)
 
     doomed = {node_id for node_id, node in nodes.items() if is_deleted(node, deleted)}
@@ -82,24 +79,51 @@ def unite(
         while survivor.parent in doomed:
             doomed.remove(survivor.parent)
             survivor = nodes[survivor.parent]
-    in_order = sorted(nodes.keys() - doomed, key=lambda node_id: (places[node_id], node_id))
     gone = {**absent, **{node_id: nodes[node_id].parent for node_id in doomed}}
-    tree = as_tree({node_id: nodes[node_id] for node_id in in_order}, gone)
+    tree = as_tree({key: node for key, node in nodes.items() if key not in doomed}, gone)
+    tree = as_tree({key: tree[key] for key in _in_order(tree, orders)}, {})
     return tree, {key: sums for key, sums in sorted(deleted.items()) if key not in tree}
 
 
-def _distinct(versions: list[MessageNode], ids: Iterable[str], deleted: Tombstones) -> list[MessageNode]:
+def _in_order(nodes: Mapping[str, MessageNode], orders: list[list[str]]) -> Iterable[str]:
+    """By time, but never putting siblings against the order that a copy has already shown them in."""
+    followers: dict[str, list[str]] = {key: [] for key in nodes}
+    waiting = dict.fromkeys(nodes, 0)
+    for order in orders:
+        last: dict[str | None, str] = {}
+        for node in (nodes[key] for key in order if key in nodes):
+            if node.parent in last:
+                followers[last[node.parent]].append(node.id)
+                waiting[node.id] += 1
+            last[node.parent] = node.id
+    by_time = sorted((node.at, key) for key, node in nodes.items())
+    ready = [entry for entry in by_time if not waiting[entry[1]]]
+    placed: dict[str, None] = {}
+    deadlocked = iter(by_time)  # Where the copies disagree, time decides.
+    while len(placed) < len(nodes):
+        _, key = heapq.heappop(ready) if ready else next(deadlocked)
+        if key not in placed:
+            placed[key] = None
+            for follower in followers[key]:
+                waiting[follower] -= 1
+                if not waiting[follower]:
+                    heapq.heappush(ready, (nodes[follower].at, follower))
+    return placed
+
+
+def _distinct(versions: list[MessageNode], ids: Container[str], deleted: Tombstones) -> list[MessageNode]:
     """The versions that no other supersedes, led by the one that keeps the id."""
     if all(version is versions[0] or version == versions[0] for version in versions):
         return versions[:1]
     distinct: dict[str, MessageNode] = {}
+    successors: dict[int, str] = {}
     for version in sorted(versions, key=_rank, reverse=True):
         past = history(version)
-        later = distinct.get(past[-1]) or next(
-            (n for n in distinct.values() if n.was[: len(past)] == past), None
-        )
+        later = distinct.get(past[-1]) or distinct.get(successors.get(_chain(past)[-1], ""))
         if later is None:
             distinct[past[-1]] = version
+            for earlier in _chain(version.was):
+                successors.setdefault(earlier, past[-1])
             continue
         distinct[text_sum(later.text)] = later._replace(
             at=later.at or version.at,
@@ -110,6 +134,11 @@ def _distinct(versions: list[MessageNode], ids: Iterable[str], deleted: Tombston
     alive = [node for node in distinct.values() if not is_deleted(node, deleted)] or [*distinct.values()][:1]
     # A version that an earlier merge has already set aside stays there.
     return sorted(alive, key=lambda node: sibling_id(node) in ids or sibling_id(node) in deleted)
+
+
+def _chain(sums: Iterable[str]) -> list[int]:
+    """A hash of each beginning of a history."""
+    return list(accumulate(sums, lambda before, digest: hash((before, digest)), initial=0))[1:]
 
 
 def _rank(node: MessageNode) -> tuple[object, ...]:

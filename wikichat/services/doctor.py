@@ -56,7 +56,7 @@ def _vault(vault: Vault, chats: ChatStore) -> tuple[str, list[Problem]]:
 
 
 def _index(chats: ChatStore, pages: PageStore) -> tuple[str, list[Problem]]:
-    sound = [chats.check_index()]
+    sound = [chats.check_index(), pages.index.check()]
     return "Sound." if all(sound) else "It was damaged, and has been rebuilt from your files.", []
 
 
@@ -71,7 +71,8 @@ def _chats(chats: ChatStore) -> tuple[str, list[Problem]]:
         for notice in chats.notices()
         if notice.dropped
     ]
-    return _count(sum(chats.folder_counts().values()), "chat"), chats.problems() + dropped
+    problems = {problem.path: problem for problem in chats.evicted() + chats.problems()}
+    return _count(sum(chats.folder_counts().values()), "chat"), [*problems.values(), *dropped]
 
 
 def _pages(pages: PageStore) -> tuple[str, list[Problem]]:

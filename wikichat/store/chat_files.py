@@ -16,7 +16,7 @@ from wikichat.model import clock
 from wikichat.model.chat import INBOX, Chat
 from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.model.tree import MessageNode
-from wikichat.store.files import Stamp, write_atomically, writing
+from wikichat.store.files import Stamp, despite_sharing, write_atomically, writing
 from wikichat.store.saved_messages import SavedMessages
 from wikichat.store.vault import Vault
 
@@ -143,7 +143,7 @@ class ChatFiles:
             if status.st_size > MAX_CHAT_BYTES:
                 limit = f"It is larger than the limit of {MAX_CHAT_BYTES // 10**6} MB."
                 raise UnavailableError(limit, "Split it, or move it out of the chats folder.")
-            return _signature(status), file.read_bytes()
+            return _signature(status), despite_sharing(file.read_bytes)
         except (FileNotFoundError, NotADirectoryError) as error:
             if os.path.exists(file.with_name(f".{file.name}.icloud")):
                 raise UnavailableError(*IN_THE_CLOUD) from error

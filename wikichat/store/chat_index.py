@@ -19,10 +19,11 @@ CREATE TABLE chats (
     key INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, modified INTEGER, size INTEGER,
     id TEXT UNIQUE, declared TEXT, title TEXT, title_words TEXT, folder TEXT, pinned INTEGER, updated TEXT,
     message_count INTEGER, tags TEXT, first_node TEXT,
+    tiebreak INTEGER, -- The file's time when `updated` last changed, which orders the chats of one second.
     problem TEXT, next_step TEXT, news TEXT NOT NULL DEFAULT '', dropped INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX listed ON chats (pinned, updated, modified) WHERE id NOT NULL;
-CREATE INDEX filed ON chats (folder, pinned, updated, modified) WHERE id NOT NULL;
+CREATE INDEX listed ON chats (pinned, updated, tiebreak) WHERE id NOT NULL;
+CREATE INDEX filed ON chats (folder, pinned, updated, tiebreak) WHERE id NOT NULL;
 CREATE INDEX named ON chats (path COLLATE NOCASE);
 CREATE INDEX copies ON chats (declared) WHERE id != declared;
 CREATE INDEX troubled ON chats (path) WHERE problem NOT NULL;
@@ -41,7 +42,7 @@ INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
 INSERT INTO titles (titles, rank) VALUES ('secure-delete', 1);
 """
 ENTRY = "id, title, folder, pinned, updated, message_count, path, tags"
-LIST_ORDER = "ORDER BY pinned DESC, updated DESC, modified DESC"
+LIST_ORDER = "ORDER BY pinned DESC, updated DESC, tiebreak DESC"
 
 
 class Row(NamedTuple):

@@ -67,8 +67,9 @@ class Update:
             message_count, tags, first_node, problem, next_step, dropped"""
         numbered = ", ".join(f"?{number}" for number in range(2, 17))
         [(key,)] = self._execute(
-            f"""INSERT INTO chats (id, {columns}, news) VALUES (?1, {numbered}, ?17) ON CONFLICT (id)
-            DO UPDATE SET ({columns}) = ({numbered}), news = iif(?17 = '', news, ?17) RETURNING key""",
+            f"""INSERT INTO chats (id, {columns}, news, tiebreak) VALUES (?1, {numbered}, ?17, ?3)
+            ON CONFLICT (id) DO UPDATE SET ({columns}) = ({numbered}), news = iif(?17 = '', news, ?17),
+            tiebreak = iif(updated = excluded.updated, tiebreak, ?3) RETURNING key""",
             values,
         ).fetchall()
         self._retitle(key, before[0][0] if before else None, title_words)

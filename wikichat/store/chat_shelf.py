@@ -21,7 +21,7 @@ from wikichat.store.saved_messages import SavedMessages
 from wikichat.store.trash import Trash
 from wikichat.store.vault import Vault
 
-MERGED = "This chat was changed on two devices. Everything from both is here, as branches."
+MERGED = "This chat was changed on two devices, or by another program. What differs is now a branch."
 
 
 class Shelf:

@@ -19,7 +19,15 @@ from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
 from wikichat.model.search import SearchHit
 from wikichat.model.trash import TrashItem
 from wikichat.model.tree import MessageNode, new_id
-from wikichat.store.chat_files import MissingError, Opened, OvertakenError, folder_of, milliseconds, name_stem
+from wikichat.store.chat_files import (
+    IN_THE_CLOUD,
+    MissingError,
+    Opened,
+    OvertakenError,
+    folder_of,
+    milliseconds,
+    name_stem,
+)
 from wikichat.store.chat_folders import ChatFolders
 from wikichat.store.chat_scan import Scanner
 from wikichat.store.chat_search import Filters, search
@@ -117,6 +125,14 @@ class ChatStore:
 
     def problems(self) -> list[Problem]:
         return self._scanner.problems + self._index.problems()
+
+    def evicted(self) -> list[Problem]:
+        """The chats that iCloud has left only a placeholder for, which a rescan does not see."""
+        return [
+            Problem(f"chats/{folder}/{placeholder.stem[1:]}", *IN_THE_CLOUD)
+            for folder in self._folders.all()
+            for placeholder in (self._vault.chats / folder).glob(".*.md.icloud")
+        ]
 
     def load(self, chat_id: str) -> Chat:
         return self._open(chat_id).chat
@@ -222,7 +238,11 @@ class ChatStore:
         return next((notice for notice in self.notices() if notice.chat == chat_id), None)
 
     def dismiss(self, chat_id: str) -> None:
-        """Clear a notice's news. Dropped messages stay on offer."""
+        """Clear a notice's news, and tidy a file that a tool has merged. Dropped messages stay on offer."""
+        with contextlib.suppress(WikichatError), self._lock:
+            opened = self._open(chat_id, exact=True)
+            if opened.file.merged:
+                self._shelf.save(opened.path, opened.file, opened)
         self._index.set_news(chat_id, "")
 
     def dropped(self, chat_id: str) -> list[MessageNode]:
@@ -241,8 +261,7 @@ class ChatStore:
             self._index.put([describe(opened)])
 
     def _restored(self, chat: Chat) -> Chat:
-        dropped = self._shelf.dropped(chat)
-        return with_dropped(chat, dropped) if dropped else chat
+        return with_dropped(chat, self._shelf.saved.read(chat.id))
 
     def _refill(self) -> None:
         self._scanner.catch_up(self._index.stamps())

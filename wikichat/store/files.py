@@ -8,17 +8,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from wikichat.formats.names import distinct_name, name_key
 from wikichat.model.errors import WikichatError
 
+T = TypeVar("T")
 Stamp = tuple[int, int]
 """Modification time in nanoseconds, and size."""
 
 TEMPORARY = ".wikichat-*.tmp"
 """Obsidian and most sync tools leave a hidden name ending in .tmp alone."""
 SHARING_WAITS = (0.01, 0.03, 0.1, 0.3, 1.0) if os.name == "nt" else ()
-"""Windows refuses to rename a file that a virus scanner or sync tool has open for a moment."""
+"""Windows refuses to rename a file that another program has open, or to open one during its renaming."""
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
@@ -67,12 +69,12 @@ def _make_folder(folder: Path) -> None:
         sync_folder(folder.parent)
 
 
-def _rename(rename: Callable[[], None]) -> None:
+def despite_sharing(attempt: Callable[[], T]) -> T:
     for wait in SHARING_WAITS:
         with contextlib.suppress(PermissionError):
-            return rename()
+            return attempt()
         time.sleep(wait)
-    return rename()
+    return attempt()
 
 
 def write_atomically(
@@ -106,7 +108,7 @@ def write_atomically(
             if durable:
                 _flush(file.fileno())
         status = temporary.stat()
-        _rename(put_in_place)
+        despite_sharing(put_in_place)
     except BaseException:
         with contextlib.suppress(OSError):
             temporary.unlink()
@@ -128,7 +130,7 @@ def move_file(source: Path, target: Path) -> None:
     if os.path.lexists(target):
         raise FileExistsError(errno.EEXIST, f"{target.name} is already there")
     try:
-        _rename(lambda: os.rename(source, target))
+        despite_sharing(lambda: os.rename(source, target))
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise

@@ -1,6 +1,7 @@
 """This device's own copy of the messages that it has saved, kept in case sync or an editor drops them."""
 
 import contextlib
+import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,7 +10,6 @@ import orjson
 
 from wikichat.formats.rescue import compare
 from wikichat.formats.tree_block import read_record, write_record
-from wikichat.formats.union import derived_id
 from wikichat.model.chat import Chat
 from wikichat.model.tree import MessageNode
 from wikichat.store.files import write_atomically
@@ -61,11 +61,15 @@ class SavedMessages:
 
     def others(self, chat_ids: Iterable[str]) -> list[Path]:
         """The copies that belong to none of these chats."""
-        files = set(self.folder.glob("*.jsonl"))
-        return list(files.difference(map(self._file, chat_ids))) if files else []
+        names = set(os.listdir(self.folder)) if self.folder.is_dir() else set()
+        return [self.folder / name for name in names.difference(map(_name, chat_ids)) if name[0] != "."]
 
     def _file(self, chat_id: str) -> Path:
-        return self.folder / f"{derived_id(chat_id, length=20)}.jsonl"
+        return self.folder / _name(chat_id)
+
+
+def _name(chat_id: str) -> str:
+    return f"{hashlib.sha256(chat_id.encode()).hexdigest()[:24]}.jsonl"
 
 
 def _lines(nodes: Iterable[MessageNode]) -> bytes:
