@@ -30,6 +30,7 @@ def open_app(browser):
         tab.context.close()
         if tab.app.process.poll() is None:
             tab.app.quit()
+    assert not [error for tab in tabs for error in tab.errors]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """The real app in a process of its own, and a Chromium tab that uses it as a person would."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 ANDROID = "Mozilla/5.0 (Linux; Android 15) AppleWebKit/537.36 Chrome/140.0.0.0 Mobile Safari/537.36"
+CLIENT_ERROR = re.compile("Null check operator|Another exception was thrown|is not a subtype")
 PATIENCE_SECONDS = 40
 FRAME_SECONDS = 0.016
 
@@ -60,6 +62,9 @@ class Tab:
         )
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page = self.context.new_page()
+        self.errors = []
+        """What the client threw. Flutter shows only a grey box for it."""
+        self.page.on("console", lambda line: CLIENT_ERROR.search(line.text) and self.errors.append(line.text))
         self._cdp = self.context.new_cdp_session(self.page)
         self.visit(route)
 

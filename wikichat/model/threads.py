@@ -5,7 +5,6 @@ activates another thread, so that a name stays with its branch.
 """
 
 from dataclasses import replace
-from itertools import chain
 
 from wikichat.model import clock
 from wikichat.model.chat import Chat
@@ -51,11 +50,11 @@ def landing(chat: Chat, node_id: str | None, *, below: bool = False) -> str | No
         return node_id
     places = branch if below else {node_id, *branch}
     tips = (thread.current_node for thread in sorted(chat.threads, key=lambda t: t.updated, reverse=True))
-    for place in chain(reversed(chat.visited), tips):
+    for place in (*reversed(chat.visited), *tips):
         if place in places:
             return place
-    leaves = (node for node in reversed(list(chat.nodes.values())) if node.id in branch)
-    return max((node for node in leaves if node.id not in chat.children), key=lambda node: node.at).id
+    leaves = [node for node in chat.nodes.values() if node.id in branch and node.id not in chat.children]
+    return sorted(leaves, key=lambda node: node.at)[-1].id
 
 
 def enter_branch(chat: Chat, node_id: str) -> Chat:

@@ -1,5 +1,6 @@
 """The small parts that every screen is made of."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from typing import Any
@@ -7,20 +8,24 @@ from typing import Any
 import flet as ft
 
 from wikichat.ui.fonts import FALLBACKS, TEXT, TITLE
-from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, QUIET
+from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, NARROW, QUIET
+
+_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|\*\*|`+|(?<!\S)#+ ")
 
 Handler = Callable[[], Any]
 """What Flet calls on an event. `Shell.on` makes one that reports its failures."""
 
 
-@ft.control(isolated=True)
 class Region(ft.Container):
     """A part of the screen that is sent only when it is refreshed itself, not with what is around it."""
 
     def init(self) -> None:
-        super().init()
+        super().init()  # type: ignore[no-untyped-call]
         self.mounted = False
         self.when_shown: Callable[[], object] | None = None
+
+    def is_isolated(self) -> bool:
+        return True
 
     def did_mount(self) -> None:
         self.mounted = True
@@ -69,11 +74,11 @@ def one_line(text: str, size: int = 15, **options: Any) -> ft.Text:
 
 
 def highlighted(text: str, spans: Sequence[tuple[int, int]], *, lines: int) -> ft.Text:
-    """A snippet, with the parts that matched a search marked."""
+    """A snippet, without its markup, and with the parts that matched a search marked."""
     mark = ft.TextStyle(color=INK, weight=ft.FontWeight.W_600, bgcolor=ft.Colors.TERTIARY_CONTAINER)
     edges = [0, *chain.from_iterable(spans), len(text)]
     parts = [
-        ft.TextSpan(text[start:end], mark if n % 2 else None)
+        ft.TextSpan(_MARKUP.sub("", text[start:end]), mark if n % 2 else None)
         for n, (start, end) in enumerate(pairwise(edges))
     ]
     return quiet("", spans=parts, max_lines=lines, overflow=ft.TextOverflow.ELLIPSIS)
@@ -115,7 +120,7 @@ def identified(identifier: str, content: ft.Control, **options: Any) -> ft.Seman
 
 def gutter(width: float) -> float:
     """The margin on each side that centres a reading column in `width`."""
-    return max(16, (width - COLUMN_WIDTH) / 2)
+    return max(16 if width < NARROW else 24, (width - COLUMN_WIDTH) / 2)
 
 
 def empty_state(icon: ft.IconData, title: str, detail: str, *actions: ft.Control) -> ft.Container:

@@ -32,7 +32,7 @@ class Composer:
         self._field = ft.TextField(
             value=draft,
             selection=_caret(draft),
-            hint_text="Ask your wiki, or type [[ to name a page",
+            hint_text="Ask your wiki" + ("" if shell.compact else ", or type [[ to name a page"),
             hint_style=ft.TextStyle(color=QUIET),
             hint_max_lines=1,
             text_style=ft.TextStyle(size=16, height=1.4),

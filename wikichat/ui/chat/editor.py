@@ -28,7 +28,7 @@ def editor(actions: MessageActions, node: MessageNode) -> ft.Control:
             finally:
                 confirm.data = None
 
-    field = text_field(
+    field: ft.TextField = text_field(
         "Edit message",
         shell.app.recall(key) or node.text,
         multiline=True,
@@ -38,7 +38,9 @@ def editor(actions: MessageActions, node: MessageNode) -> ft.Control:
         on_submit=shell.on(submit),
         on_change=lambda: shell.app.remember(key, field.value),
     )
-    confirm = ft.FilledButton("Ask" if node.role == "user" else "Save", on_click=shell.on(submit))
+    confirm: ft.FilledButton = ft.FilledButton(
+        "Ask" if node.role == "user" else "Save", on_click=shell.on(submit)
+    )
     hint = quiet("The original stays as another version.", expand=True)
     buttons = ft.Row([hint, ft.TextButton("Cancel", on_click=shell.on(close)), confirm])
     stretch = ft.CrossAxisAlignment.STRETCH

@@ -1,5 +1,6 @@
 """What stands under the last message: a failure, the way back to later messages, or a hint."""
 
+from collections.abc import Callable
 from functools import partial
 
 import flet as ft
@@ -24,7 +25,7 @@ class Footnotes:
         if notes or self.view.content:
             self.view.show(ft.Column(notes, margin=ft.Margin.symmetric(vertical=6)) if notes else None)
 
-    def _button(self, label: str, action: partial[object]) -> ft.Control:
+    def _button(self, label: str, action: Callable[[], object]) -> ft.Control:
         return ft.TextButton(label, on_click=self._shell.on(action))
 
     def _failure(self) -> ft.Control | None:
@@ -43,22 +44,22 @@ class Footnotes:
             buttons.append(self._button("Get an answer", partial(self._actions.answer, last.id)))
         if later := conversation.later_messages:
             words = f"{counted(later, 'later message')} on other branches. What you send starts a new one."
-            back = self._button("Back to later messages", partial(conversation.return_to_later))
+            back = self._button("Back to later messages", conversation.return_to_later)
             return banner(ft.Icons.ALT_ROUTE, words, *buttons, back)
         if buttons:
             return banner(ft.Icons.CHAT_BUBBLE_OUTLINE, "This question has no answer yet.", *buttons)
         if last is None or conversation.answers.in_view or conversation.answers.failure:
             return None
         if not conversation.saved:
-            keep = self._button("Keep as a chat", partial(conversation.create))
+            keep = self._button("Keep as a chat", conversation.create)
             return banner(ft.Icons.BOLT, "Asked once: this is not saved.", keep)
         if self._shell.device.is_phone and not self._shell.app.recall(SWIPE_HINT_SEEN):
             words = (
                 "Swipe a message sideways for its other versions, or to branch. Hold it to resume from there."
             )
-            return banner(ft.Icons.SWIPE, words, self._button("Got it", partial(self.hint_seen)))
+            return banner(ft.Icons.SWIPE, words, self._button("Got it", self._hint_seen))
         return None
 
-    def hint_seen(self) -> None:
+    def _hint_seen(self) -> None:
         self._shell.app.remember(SWIPE_HINT_SEEN, "yes")
         self.sync()

@@ -30,7 +30,7 @@ class ChatScreen(Screen):
         self._note_place()
         self.watch(conversation.changed, self._sync)
         self.watch(conversation.answers.grew, self._paint)
-        self.watch(self.app.chats_changed, lambda: shell.run(conversation.reload()))
+        self.watch(self.app.chats_changed, self._reload)
         self.watch(self.app.pages_changed, self._relink)
         self.watch(self.app.settings_changed, self._sync)
 
@@ -95,6 +95,9 @@ class ChatScreen(Screen):
         if conversation.saved and self.route != before:
             self.app.remember(LAST_CHAT, conversation.chat.id)
         return self.route != before
+
+    def _reload(self) -> None:
+        self.shell.run(self.conversation.reload())
 
     def _paint(self, node_id: str) -> None:
         if self._built:

@@ -27,7 +27,10 @@ class ChatRow:
         self._actions = actions
         self.entry = entry
         self._menu = MenuButton(shell, "Chat options", self._choices, box=48 if shell.compact else 30)
-        self._menu.control.visible = shell.compact
+        # A button that comes and goes with the mouse would only confuse a screen reader.
+        self._more = ft.Semantics(
+            content=self._menu.control, visible=shell.compact, exclude_semantics=not shell.compact
+        )
         self._time = quiet("", 12)
         self._leaning = 0
         self._behind = ft.Container(
@@ -72,13 +75,7 @@ class ChatRow:
         star = [
             ft.Icon(ft.Icons.STAR_ROUNDED, size=16, color=ACCENT, semantics_label="Pinned")
         ] * entry.pinned
-        # A button that comes and goes with the mouse only confuses a screen reader.
-        menu = (
-            self._menu.control
-            if self._shell.compact
-            else ft.Semantics(self._menu.control, exclude_semantics=True)
-        )
-        self._face.show(ft.Row([*star, title, self._time, menu], spacing=6))
+        self._face.show(ft.Row([*star, title, self._time, self._more], spacing=6))
 
     def _choices(self) -> list[Choice]:
         return self._actions.menu(self.entry, self._rename)
@@ -101,5 +98,5 @@ class ChatRow:
 
     def _hovered(self, event: ft.Event[Any]) -> None:
         if not self._shell.compact and not self._menu.is_open:
-            self._menu.control.visible, self._time.visible = bool(event.data), not event.data
+            self._more.visible, self._time.visible = bool(event.data), not event.data
             self._face.refresh()

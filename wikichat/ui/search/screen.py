@@ -34,7 +34,7 @@ class SearchScreen(Screen):
         self.watch(self.app.chats_changed, self._search_soon)
 
     def build(self) -> ft.Control:
-        self._field = ft.TextField(
+        self._field: ft.TextField = ft.TextField(
             self._query.words,
             hint_text="Search every message",
             hint_style=ft.TextStyle(color=QUIET),
