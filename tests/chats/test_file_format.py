@@ -88,6 +88,7 @@ def test_a_file_with_no_tree_block_is_a_linear_chat_with_the_same_ids_everywhere
     ("old", "new"),
     [
         ("\n", "\r\n"),
+        ("\n", "\r"),
         ("---\nid", "\ufeff---\nid"),
         ("---\nid", "\n\n---  \nid"),
         ("\n", "  \n"),

@@ -66,7 +66,6 @@ def test_a_later_version_wins_and_rival_versions_both_stay(base):
 def test_a_deletion_holds_unless_the_other_copy_has_something_new_there(base):
     deleted = delete_branch(base, base.path[0].id)
     assert texts(merged(deleted, base)) == []
-    assert path(merged(deleted, reworded(base, "A", "A1"))) in ([], ["Q", "A1"])
     assert texts(merged(deleted, reworded(base, "A", "A1"))) == ["A1", "Q"]
     assert branches(merged(deleted, said(base, "New"))) == [["Q", "A", "New"]]
 

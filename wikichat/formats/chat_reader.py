@@ -55,6 +55,8 @@ def read_chat(
         raise UnavailableError(f"Line {line} is not UTF-8 text.", "Save the file as UTF-8.") from error
     if not text.strip("\ufeff\0 \t\r\n"):
         raise UnavailableError("The file is empty.", "Wait for sync to finish, or delete it.")
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     sides = conflict_sides(text)
     try:
         file = reduce(merge, (_read(side, origin, known, trusted=len(sides) == 1) for side in sides))

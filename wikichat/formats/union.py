@@ -49,24 +49,20 @@ def unite(
     `absent` gives the parents of nodes that are known of but have no text anywhere.
     """
     versions: dict[str, list[MessageNode]] = {}
-    parents: dict[str, set[tuple[int, str]]] = {}
-    orders: list[list[str]] = []
+    parents: dict[str, set[str]] = {}  # "" stands for none.
+    orders: list[dict[str, None]] = []
     for copy in copies:
-        depths: dict[str | None, int] = {None: 0}
-        orders.append([])
+        orders.append({})
         for node in copy:
             versions.setdefault(node.id, []).append(node)
-            parents.setdefault(node.id, set()).add((depths.get(node.parent, 1), node.parent or ""))
-            if node.id not in depths:
-                depths[node.id] = depths.get(node.parent, 1) + 1
-                orders[-1].append(node.id)
+            parents.setdefault(node.id, set()).add(node.parent or "")
+            orders[-1][node.id] = None
 
     nodes: dict[str, MessageNode] = {}
     pending = deque(sorted(versions))
     while pending:
         node_id = pending.popleft()
-        keeper, *rivals = _distinct(versions[node_id], versions.keys(), deleted)
-        nodes[node_id] = keeper._replace(parent=max(parents[node_id])[1] or None)
+        nodes[node_id], *rivals = _distinct(versions[node_id], versions, deleted)
         for rival in rivals:
             rival_id = sibling_id(rival)
             versions.setdefault(rival_id, []).append(rival._replace(id=rival_id))
@@ -75,17 +71,34 @@ def unite(
 
     doomed = {node_id for node_id, node in nodes.items() if is_deleted(node, deleted)}
     # A copy that deleted a node moved or deleted its children, so a child that never left it is new.
-    for survivor in [node for node in nodes.values() if node.id not in doomed and len(parents[node.id]) == 1]:
-        while survivor.parent in doomed:
-            doomed.remove(survivor.parent)
-            survivor = nodes[survivor.parent]
-    gone = {**absent, **{node_id: nodes[node_id].parent for node_id in doomed}}
-    tree = as_tree({key: node for key, node in nodes.items() if key not in doomed}, gone)
+    for survivor in nodes.keys() - doomed:
+        while len(parents[survivor]) == 1 and (survivor := min(parents[survivor])) in doomed:
+            doomed.remove(survivor)
+    chosen = _deepest_parents(parents, doomed)
+    living = {key: node._replace(parent=chosen[key]) for key, node in nodes.items() if key not in doomed}
+    tree = as_tree(living, {**absent, **chosen})
     tree = as_tree({key: tree[key] for key in _in_order(tree, orders)}, {})
     return tree, {key: sums for key, sums in sorted(deleted.items()) if key not in tree}
 
 
-def _in_order(nodes: Mapping[str, MessageNode], orders: list[list[str]]) -> Iterable[str]:
+def _deepest_parents(parents: Mapping[str, set[str]], doomed: Container[str]) -> dict[str, str | None]:
+    """Depth is that of the merged tree, so that merging the result again makes the same choices."""
+    depths: dict[str, int] = {}
+    chosen: dict[str, str | None] = {}
+    entered: set[str] = set()
+    stack = sorted(parents)
+    while stack:
+        key = stack.pop()
+        if key not in entered:
+            entered.add(key)
+            stack += [key, *sorted(up for up in parents[key] if up in parents and up not in entered)]
+        elif key not in chosen:
+            depth, parent = max((depths.get(up, 0 if not up else -1), up) for up in parents[key])
+            depths[key], chosen[key] = max(depth, 0) + (key not in doomed), parent or None
+    return chosen
+
+
+def _in_order(nodes: Mapping[str, MessageNode], orders: Iterable[Iterable[str]]) -> Iterable[str]:
     """By time, but never putting siblings against the order that a copy has already shown them in."""
     followers: dict[str, list[str]] = {key: [] for key in nodes}
     waiting = dict.fromkeys(nodes, 0)
