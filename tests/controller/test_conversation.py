@@ -123,3 +123,25 @@ async def test_a_chain_3000_deep_with_a_fork_of_50(vault, app):
         conversation.enter_branch(previous)
     await conversation.save_position()
     assert len(conversation.chat.path) == 3000 and "Step 2999" in transcript(file)
+
+
+async def test_a_question_asked_once_and_kept_midway_still_gets_its_answer(app, vault, scripted):
+    conversation = Conversation.new(app)
+    conversation.answers.once = True
+    script = scripted.reply("Late words", hold_after=0)
+    await conversation.answers.send("Quick one")
+    await Organiser(app).rename(conversation.chat.id, "Worth keeping")
+    script.release()
+    await app.tasks.settle()
+    text = transcript(next(vault.chats.rglob("*.md")))
+    assert "Late words" in text and "Worth keeping" in text
+
+
+async def test_an_answer_that_ends_does_not_pull_the_user_from_their_own_edit(
+    app, conversation, scripted, file
+):
+    script, _ = await half_written(conversation, scripted)
+    await conversation.edit("a1", "My own wording.")
+    script.release()
+    await app.tasks.settle()
+    assert "My own wording." in transcript(file) and "First second" in file.read_text()

@@ -133,6 +133,7 @@ class Answers:
             conversation.saved, conversation.glimpse = reply.stored, None
             self._app.conversations[reply.chat.id] = conversation
             conversation.show(reply.chat)
+            self.follow(conversation.chat.thread.current_node)  # The user may have moved on meanwhile.
 
     async def _write(self, reply: Reply, model: str | None) -> None:
         node_id = reply.node.id
@@ -156,7 +157,11 @@ class Answers:
             self._unsaved.pop(node.id, None)
             if reply.unsaved:
                 self._unsaved[node.id] = reply
-            conversation.show(await conversation.latest() if reply.stored else reply.chat)
+            if reply.chat.id != conversation.chat.id:
+                return  # Asked once, and since replaced by another question.
+            if conversation.saved and not reply.stored and reply.begun:  # Kept while it was being written.
+                await asyncio.to_thread(conversation.store.save_answer, reply.chat, node)
+            conversation.show(await conversation.latest() if conversation.saved else reply.chat)
             self._failures.pop(node.id, None)
             if reply.error:
                 self._record_failure(reply, model, describe(reply.error))

@@ -144,6 +144,8 @@ class Conversation:
                 stored = await asyncio.to_thread(self.store.update, self.chat.id, change)
             else:
                 stored = change(self._stored)
+            if stored.thread.current_node != self._stored.thread.current_node:
+                self.answers.follow(stored.thread.current_node)
             self.glimpse = None
             self.show(stored)
         self.app.chats_changed.emit()

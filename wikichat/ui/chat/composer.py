@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,17 +18,25 @@ from wikichat.ui.widgets import Region, end_of, icon_button, identified, one_lin
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
+SLOW_SECONDS = 0.3
+BUTTON_ICONS = {
+    "Send": ft.Icons.ARROW_UPWARD_ROUNDED,
+    "Sending": ft.Icons.HOURGLASS_TOP,
+    "Stop": ft.Icons.STOP_ROUNDED,
+}
+
 
 class Composer:
-    def __init__(self, shell: Shell, conversation: Conversation, draft: str) -> None:
+    def __init__(self, shell: Shell, conversation: Conversation) -> None:
         self._shell = shell
         self._conversation = conversation
-        self._text = draft
+        self._draft_key = conversation.draft_key
+        self._text = draft = shell.app.recall(self._draft_key)
         self._link: OpenLink | None = None
         self._offers: list[PageEntry] = []
         self._chosen = 0
         self._sending = False
-        self._stops: bool | None = None
+        self._button_shown = ""
         self._has_focus = False
         self._field = ft.TextField(
             value=draft,
@@ -72,40 +81,30 @@ class Composer:
 
     def sync(self) -> None:
         """Send becomes Stop while the answer in view is being written."""
-        stops = bool(self._conversation.answers.in_view)
-        if stops != self._stops:
-            self._stops = stops
-            name, icon, action = (
-                ("Stop", ft.Icons.STOP_ROUNDED, self._shell.on(self._conversation.answers.stop))
-                if stops
-                else ("Send", ft.Icons.ARROW_UPWARD_ROUNDED, self._shell.on(self.send))
-            )
-            box = 48 if self._shell.compact else 38
-            self._button.content = button = icon_button(
-                icon, name, action, box=box, color=ft.Colors.ON_PRIMARY
-            )
-            button.bgcolor, button.margin = ACCENT, (48 - box) / 2
-            self.view.refresh(self._button)
+        if self._draft_key != self._conversation.draft_key:  # A new chat has just been saved.
+            self._shell.app.remember(self._draft_key, "")
+            self._draft_key = self._conversation.draft_key
+            self._shell.app.remember(self._draft_key, self._text)
+        self._show_button("Stop" if self._conversation.answers.in_view else "Send")
 
     async def send(self) -> None:
         text = self._field.value
-        if self._sending or self._stops or not text.strip():
+        if self._sending or self._button_shown == "Stop" or not text.strip():
             return
         self._sending = True
-        key, answers = self._conversation.draft_key, self._conversation.answers
+        waiting = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._show_button, "Sending")
         try:
-            if not await asking(
-                self._shell, self._conversation, partial(answers.send, text), again=self.send
-            ):
-                return
+            ask = partial(self._conversation.answers.send, text)
+            if await asking(self._shell, self._conversation, ask, again=self.send):
+                self.set_text(self._field.value.removeprefix(text))  # Whatever was typed meanwhile stays.
         finally:
             self._sending = False
-        self._shell.app.remember(key, "")
-        self.set_text(self._field.value.removeprefix(text))  # Whatever was typed meanwhile stays.
+            waiting.cancel()
+            self.sync()
 
     def set_text(self, text: str) -> None:
         self._field.value = self._text = text
-        self._shell.app.remember(self._conversation.draft_key, text)
+        self._shell.app.remember(self._draft_key, text)
         self._offer(None, [])
         self.view.refresh(self._field)
 
@@ -122,11 +121,21 @@ class Composer:
         self._offer(self._link, [] if name == "Escape" else self._offers, chosen)
         return True
 
+    def _show_button(self, name: str) -> None:
+        if name != self._button_shown:
+            self._button_shown = name
+            action = self._shell.on(self._conversation.answers.stop if name == "Stop" else self.send)
+            box = 48 if self._shell.compact else 38
+            button = icon_button(BUTTON_ICONS[name], name, action, box=box, color=ft.Colors.ON_PRIMARY)
+            button.bgcolor, button.margin = ACCENT, (48 - box) / 2
+            self._button.content = button
+            self.view.refresh(self._button)
+
     async def _typed(self) -> None:
         text = self._field.value
         link = open_link(self._text, text)
         self._text = text
-        self._shell.app.remember(self._conversation.draft_key, text)
+        self._shell.app.remember(self._draft_key, text)
         pages = await self._shell.app.pages_starting(link.typed) if link else []
         if text == self._text:
             self._offer(link, pages)

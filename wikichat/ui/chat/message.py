@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -54,6 +55,8 @@ class MessageRow:
         self._body = Region()
         self.look = look
         self.height = 0.0
+        self.when_grown: Callable[[float], object] | None = None
+        """Told once of the next change in height."""
         self._measured = asyncio.Event()
         self._menu = MenuButton(
             self._shell, "More", lambda: actions.menu(self.look.node), box=self._button_size
@@ -130,5 +133,8 @@ class MessageRow:
         return self._shell.on(partial(routes.follow_link, self._shell, link))()
 
     def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
-        self.height = event.height
+        growth, self.height = event.height - self.height, event.height
+        if self.when_grown:
+            when_grown, self.when_grown = self.when_grown, None
+            when_grown(growth)
         self._measured.set()

@@ -40,7 +40,7 @@ class ChatScreen(Screen):
         self._notices = Notices(self, conversation)
         self.transcript = Transcript(shell, conversation)
         self._middle = Region(expand=True)
-        self.composer = Composer(shell, conversation, self.app.recall(conversation.draft_key))
+        self.composer = Composer(shell, conversation)
         self._entry = Region()
         self._built = True
         self.resized()
