@@ -145,3 +145,17 @@ async def test_an_answer_that_ends_does_not_pull_the_user_from_their_own_edit(
     script.release()
     await app.tasks.settle()
     assert "My own wording." in transcript(file) and "First second" in file.read_text()
+
+
+async def test_an_edited_answer_is_still_withheld_once_its_page_is_private(app, vault, scripted):
+    page = vault.root / "Safe.md"
+    page.write_text("The safe's combination is 4711.")
+    await asyncio.to_thread(app.workspace.pages.refresh)
+    conversation = Conversation.new(app)
+    await conversation.answers.send("What is the safe's combination?")
+    await app.tasks.settle()
+    await conversation.edit(conversation.chat.path[-1].id, "It is 4711.")
+    page.write_text(f"---\nprivate: true\n---\n{page.read_text()}")
+    await conversation.answers.send("Say that again")
+    await app.tasks.settle()
+    assert "4711" in scripted.chats[0].prompt and "4711" not in scripted.chats[1].prompt

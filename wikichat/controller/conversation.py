@@ -14,7 +14,7 @@ from wikichat.model import editing, threads
 from wikichat.model.chat import UNTITLED, Chat, new_chat
 from wikichat.model.errors import WikichatError
 from wikichat.model.notice import Notice
-from wikichat.model.receipt import receipt_of
+from wikichat.model.receipt import receipt_of, with_receipt
 from wikichat.model.summary import Summary, summary_in_use
 from wikichat.model.tree import MessageNode, get_path_to_root, new_message
 
@@ -123,6 +123,9 @@ class Conversation:
         if node.role == "user":
             await self.answers.ask(text, node.parent)
         elif (version := new_message(node.parent, "assistant", text)).text:
+            # It may still quote a page, and the receipt is what withholds it if that becomes private.
+            receipt = receipt_of(node)
+            version = with_receipt(version, receipt) if receipt else version
             await self.apply(lambda chat: editing.add_message(chat, version))
 
     async def delete_branch(self, node_id: str) -> Callable[[], Awaitable[None]]:
