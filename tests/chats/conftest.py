@@ -1,12 +1,12 @@
 import pytest
 
 from tests.chats.devices import Device
-from wikichat.store import chat_scan, chats, files
+from wikichat.store import chat_access, chat_scan, files
 
 
 @pytest.fixture(autouse=True)
 def little_waiting(monkeypatch):
-    monkeypatch.setattr(chats, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(chat_access, "PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr(chat_scan, "SETTLE_SECONDS", 0.01)
 
 

@@ -5,7 +5,6 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from tests.support.scripted_server import scripted  # noqa: F401
 from wikichat.cli.main import main
 from wikichat.store.vault import Vault
 
@@ -81,7 +80,7 @@ def test_doctor_names_each_file_and_what_to_do(laptop, run):
     )
 
 
-def test_doctor_checks_the_model_without_asking_it_anything(run, scripted):  # noqa: F811
+def test_doctor_checks_the_model_without_asking_it_anything(run, scripted):
     assert "is ready" in run("doctor").stdout and not scripted.chats
     scripted.key = "another key"
     result = run("doctor")

@@ -1,7 +1,9 @@
 import errno
+import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -94,3 +96,22 @@ def test_a_rename_is_tried_again_while_another_program_holds_the_file(tmp_path, 
     monkeypatch.setattr(os, "replace", as_on_windows)
     files.write_atomically(tmp_path / "new" / "file", b"whole")
     assert [file.read_bytes() for file in (tmp_path / "new").iterdir()] == [b"whole"]
+
+
+@posix_only
+def test_a_real_command_killed_while_streaming_comes_back_interrupted(laptop, scripted, home):
+    script = scripted.reply(["As far ", "as this ", "and no further"], hold_after=2)
+    command = [sys.executable, "-m", "wikichat", "--vault", laptop.root]
+    with subprocess.Popen([*command, "ask", "Why?"], stdout=subprocess.DEVNULL) as asking:
+        try:
+            deadline = time.monotonic() + 60
+            while not any(b"as this" in file.read_bytes() for file in home.glob("*/*/checkpoints/*.jsonl")):
+                assert asking.poll() is None and time.monotonic() < deadline
+                time.sleep(0.05)
+        finally:
+            asking.kill()
+    script.release()
+    [entry] = json.loads(subprocess.check_output([*command, "list", "--json"]))
+    question, answer = laptop.chats.load(entry["id"]).path
+    assert (question.text, answer.text.strip(), answer.status) == ("Why?", "As far as this", "interrupted")
+    assert len(scripted.chats) == 1

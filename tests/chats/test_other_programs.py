@@ -1,5 +1,7 @@
 import os
 import shutil
+import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -62,7 +64,7 @@ def test_a_save_waits_out_an_editor_that_has_emptied_the_file(laptop, asked, mon
     file = laptop.file(chat)
     content = file.read_bytes().replace(b"tpyo", b"typo")
     file.write_bytes(b"")
-    monkeypatch.setattr("wikichat.store.chats.PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("wikichat.store.chat_access.PATIENCE_SECONDS", 30)
     monkeypatch.setattr("time.sleep", lambda seconds: file.write_bytes(content))
     assert path(laptop.chats.save_answer(chat, answer)) == ["Q", "A with a typo", "Q2", "A2"]
 
@@ -202,7 +204,12 @@ def test_odd_files_are_reported_and_stop_nothing(laptop):
         laptop.say(laptop.chats.load(laptop.chats.search("readable")[0].chat), "A")
 
 
-def test_the_watcher_sees_each_kind_of_change_within_two_looks(laptop):
+@pytest.mark.parametrize("like_a_phone", [False, True])
+def test_the_watcher_sees_each_kind_of_change_within_two_looks(laptop, monkeypatch, like_a_phone):
+    if like_a_phone:
+        monkeypatch.setitem(sys.modules, "watchfiles", None)
+    else:
+        pytest.importorskip("watchfiles")
     for number in range(RECENT_FILES + 20):
         oldest = laptop.root / f"note {number}.md"
         oldest.write_text("Words")
@@ -210,6 +217,7 @@ def test_the_watcher_sees_each_kind_of_change_within_two_looks(laptop):
     file, watcher = laptop.file(laptop.start("Q")), Watcher(laptop.vault)
 
     def seen():
+        time.sleep(0 if like_a_phone else 0.2)  # The system's notices take a moment.
         return Changed(*map(any, zip(watcher.look(), watcher.look(), strict=True)))
 
     assert (seen(), seen()) == (Changed(True, True), Changed(False, False))

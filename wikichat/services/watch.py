@@ -1,23 +1,26 @@
-"""Noticing that other programs have changed the vault, by polling that is cheap enough for a phone.
+"""Noticing that other programs have changed the vault, at almost no cost while nothing does.
 
 A file that is made, renamed, deleted or replaced changes its folder, and every look covers every folder.
-Only an edit in place needs the file itself, so files take turns.
+Only an edit in place needs the file itself, so files take turns. Where the system sends notices of
+changes, which a phone does not, they take far longer turns, as a net for what the notices miss.
 """
 
+import contextlib
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from wikichat.store.exclusions import OBSIDIAN, OURS
-from wikichat.store.files import Stamp, stamp_of, walk_markdown
+from wikichat.store.files import Stamp, is_inside, stamp_of, walk_markdown
 from wikichat.store.vault import Vault
 
 INTERVAL_SECONDS = 1.0
 """How often to call `Watcher.look`."""
 FILES_PER_LOOK = 2000
 """A look takes half of the files, but no more than this."""
+FILES_PER_LOOK_WITH_NOTICES = 100
 RECENT_FILES = 50
 """Those edited last are the likeliest to be edited next, and never wait their turn."""
 RETRY_SECONDS = 120.0
@@ -39,6 +42,7 @@ class Watcher:
             vault.root, lambda path: path == "chats" or path.endswith("node_modules"), settings
         )
         self._next_retry = 0.0
+        self._notices = _notices(vault.root)
 
     def look(self) -> Changed:
         """What has changed since the last look. The first says everything. It blocks, so use a thread."""
@@ -46,8 +50,31 @@ class Watcher:
         if everything:
             self._next_retry = time.monotonic() + RETRY_SECONDS
         total = len(self._chats.older) + len(self._pages.older)
-        share = min(0.5, FILES_PER_LOOK / max(total, 1))
-        return Changed(self._chats.look(share, everything), self._pages.look(share, everything))
+        paths = next(self._notices, None)
+        share = min(0.5, (FILES_PER_LOOK if paths is None else FILES_PER_LOOK_WITH_NOTICES) / max(total, 1))
+        tops = {path.parts[0] for path in paths or ()}
+        return Changed(
+            self._chats.look(share, everything or "chats" in tops),
+            self._pages.look(share, everything or bool(tops - {"chats"})),
+        )
+
+
+def _notices(root: Path) -> Iterator[list[Path]]:
+    """The visible paths that changed since the last step. It ends if the system cannot tell us."""
+    with contextlib.suppress(ImportError, OSError, RuntimeError, ValueError):
+        import watchfiles
+
+        for changes in watchfiles.watch(
+            root,
+            watch_filter=None,
+            step=5,
+            debounce=50,
+            rust_timeout=1,
+            yield_on_timeout=True,
+            force_polling=False,
+        ):
+            paths = (Path(path).relative_to(root) for _, path in changes)
+            yield [path for path in paths if is_inside(path.as_posix())]
 
 
 class _Area:

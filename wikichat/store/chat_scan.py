@@ -6,19 +6,15 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
-from wikichat.formats.chat_file import ChatFile
 from wikichat.formats.chat_reader import UnavailableError, id_from_name
-from wikichat.formats.conflicts import without_conflict_suffix
-from wikichat.formats.merge import merge
 from wikichat.formats.union import derived_id
 from wikichat.model.errors import WikichatError
 from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
-from wikichat.store.chat_files import MissingError, Opened, folder_of
-from wikichat.store.chat_index import Row
+from wikichat.store.chat_copies import keeper_and_spare, merge_copy
+from wikichat.store.chat_files import MissingError, Opened
 from wikichat.store.chat_indexing import Indexed
-from wikichat.store.chat_shelf import MERGED, Shelf, describe
+from wikichat.store.chat_shelf import Shelf, describe
 from wikichat.store.files import Stamp, walk_markdown
 
 FIRST_BATCH_BYTES = 500_000
@@ -29,7 +25,6 @@ SETTLE_SECONDS = 0.25
 TRY_AGAIN: Stamp = (0, -1)
 
 _DATED = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(\d{4})")
-_NUMBERED = re.compile(r"(.*) ([2-9])(\.md)", re.IGNORECASE)
 
 
 class Scanner:
@@ -185,9 +180,9 @@ class Scanner:
                 merged |= shelf.index.of_chat(copy.declared) is not None and self._settle_copies()
                 continue
             try:
-                if pair := self._keeper_and_spare(owner, copy):
+                if pair := keeper_and_spare(shelf, owner, copy):
                     with shelf.lock:
-                        self._merge(*pair, owner.id)
+                        merge_copy(shelf, *pair, owner.id)
                     merged = True
             except MissingError:
                 continue  # Another process has merged it.
@@ -195,52 +190,6 @@ class Scanner:
                 problem = f"This copy from sync could not be merged yet. {error.message}"
                 shelf.index.set_problem(copy.path, copy.stamp, problem, error.next_step)
         return merged
-
-    def _keeper_and_spare(self, owner: Row, copy: Row) -> tuple[str, str] | None:
-        """None for a copy that the user made."""
-        for keeper, spare in ((owner.path, copy.path), (copy.path, owner.path)):
-            if self._is_conflict_copy(spare, keeper):
-                return keeper, spare
-        if owner.path.rpartition("/")[2] != copy.path.rpartition("/")[2]:
-            return None
-        # Moved on one device and continued on another: each file names the folder that it is in.
-        files = {row.path: self._shelf.files.read(row.path).file for row in (owner, copy)}
-        moved = {path: file.changed.get("folder", 0) for path, file in files.items()}
-        if len(set(moved.values())) == 1 or any(
-            f.stated.get("folder") != folder_of(p) for p, f in files.items()
-        ):
-            return None
-        return max(moved, key=moved.__getitem__), min(moved, key=moved.__getitem__)
-
-    def _is_conflict_copy(self, path: str, of: str) -> bool:
-        name, other_name = path.rpartition("/")[2], of.rpartition("/")[2]
-        if without_conflict_suffix(name) != name:
-            return without_conflict_suffix(other_name) == other_name or (len(of), of) < (len(path), path)
-        # iCloud counts its copies from 2. Obsidian's "Make a copy" counts from 1.
-        numbered = _NUMBERED.fullmatch(path)
-        return bool(
-            numbered
-            and numbered.expand(r"\1\3") == of
-            and not (self._root / numbered.expand(r"\1 1\3")).exists()
-        )
-
-    def _merge(self, keeper: str, spare: str, chat_id: str) -> None:
-        shelf = self._shelf
-        kept, other = shelf.files.read(keeper, chat_id), shelf.files.read(spare, chat_id)
-        if kept.declared != other.declared:
-            return
-        file = merge(kept.file, other.file)
-        file = replace(file, chat=replace(file.chat, folder=kept.chat.folder))
-        if _substance(file) == _substance(kept.file) and not kept.file.merged:
-            # Writing would only make a new conflict with the device that merged first.
-            shelf.index.put([describe(kept, len(shelf.saved.reconcile(kept.chat)))])
-        else:
-            shelf.save(keeper, file, kept)
-            del shelf.own_writes[keeper]
-        shelf.index.set_news(chat_id, MERGED)
-        if shelf.files.signature(spare) == other.signature:
-            shelf.trash.put(self._root / spare, f"{other.chat.title} (copy from sync, merged)")
-            shelf.unlist(spare)
 
     def _forget_deleted(self) -> None:
         """The device keeps no copy of a chat whose file the user has deleted."""
@@ -254,13 +203,6 @@ class Scanner:
             if shelf.vault.chats.is_dir() and not self.problems and not shelf.index.unidentified():
                 for file in shelf.saved.others(shelf.index.ids()):
                     file.unlink(missing_ok=True)
-
-
-def _substance(file: ChatFile) -> tuple[object, ...]:
-    chat = replace(
-        file.chat, threads=tuple(sorted(file.chat.threads)), visited=(), tags=tuple(sorted(file.chat.tags))
-    )
-    return chat, chat.children, file.changed, file.preamble, set(file.kept_lines), set(file.stated)
 
 
 def _batches(stamps: dict[str, Stamp]) -> Iterator[list[str]]:

@@ -3,30 +3,25 @@
 import contextlib
 import itertools
 import os
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 
 from wikichat.formats.chat_file import ChatFile, with_chat
-from wikichat.formats.chat_reader import UnavailableError
 from wikichat.formats.names import name_key
-from wikichat.formats.rescue import compare, with_answer, with_dropped
+from wikichat.formats.rescue import compare, with_dropped
 from wikichat.model.chat import DEFAULT_FOLDERS, Chat, ChatEntry
-from wikichat.model.errors import NotFoundError, WikichatError
+from wikichat.model.errors import WikichatError
 from wikichat.model.notice import Notice
 from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
 from wikichat.model.search import SearchHit
 from wikichat.model.trash import TrashItem
-from wikichat.model.tree import MessageNode, new_id
+from wikichat.model.tree import MessageNode
+from wikichat.store.chat_access import Access, no_such_chat
 from wikichat.store.chat_files import (
     IN_THE_CLOUD,
-    MissingError,
     Opened,
-    OvertakenError,
-    folder_of,
     milliseconds,
-    name_stem,
 )
 from wikichat.store.chat_folders import ChatFolders
 from wikichat.store.chat_scan import Scanner
@@ -36,11 +31,7 @@ from wikichat.store.checkpoints import Checkpoints
 from wikichat.store.files import TEMPORARY, free_path, move_file, sync_folder, writing
 from wikichat.store.vault import Vault
 
-PATIENCE_SECONDS = 2.0
-"""How long a save waits for a file that another program has emptied or taken away."""
-RETRY_SECONDS = 0.05
 IMPORT_BATCH = 100
-RECREATED = "This chat’s file was deleted while an answer was being written, so it has been put back."
 
 
 class ChatStore:
@@ -50,6 +41,7 @@ class ChatStore:
         self._scanner = Scanner(self._shelf)
         self._index, self._files, self._lock = self._shelf.index, self._shelf.files, self._shelf.lock
         self._folders = ChatFolders(vault.chats)
+        self._access = Access(self._shelf, self._scanner, self._folders)
         self._moving = vault.device / "moving"
 
     def ensure_folders(self) -> None:
@@ -68,10 +60,8 @@ class ChatStore:
         litter = [file for folder in folders for file in folder.glob(TEMPORARY)]
         if not litter and not self._moving.exists():
             return
-        with (
-            contextlib.suppress(OSError, WikichatError),
-            self._lock,
-        ):  # No save is under way while we hold it.
+        # No save is under way while we hold the lock.
+        with contextlib.suppress(OSError, WikichatError), self._lock:
             for file in litter:
                 file.unlink(missing_ok=True)
             chat_id = self._moving.read_text("utf-8")
@@ -135,14 +125,14 @@ class ChatStore:
         ]
 
     def load(self, chat_id: str) -> Chat:
-        return self._open(chat_id).chat
+        return self._access.open(chat_id).chat
 
     def path_of(self, chat_id: str) -> str:
-        return self._open(chat_id).path
+        return self._access.open(chat_id).path
 
     def create(self, chat: Chat) -> Chat:
         with self._lock:
-            path, chat = self._place(chat)
+            path, chat = self._access.place(chat)
             return self._shelf.save(path, ChatFile(chat)).chat
 
     def create_many(self, chats: Iterable[Chat]) -> None:
@@ -152,7 +142,7 @@ class ChatStore:
                 made: list[Opened] = []
                 try:
                     for chat in {chat.id: chat for chat in batch}.values():
-                        path, chat = self._place(tidy(chat, list(chat.nodes)))
+                        path, chat = self._access.place(tidy(chat, list(chat.nodes)))
                         made.append(self._files.write(path, ChatFile(chat), flush_folder=False))
                 finally:
                     for folder in {(self._vault.root / opened.path).parent for opened in made}:
@@ -161,39 +151,29 @@ class ChatStore:
 
     def update(self, chat_id: str, change: Callable[[Chat], Chat]) -> Chat:
         """Apply `change` to the chat as its file now has it: again, if another program gets in between."""
-        return self._patiently(lambda: self._apply(self._open(chat_id, exact=True), change))
+        return self._access.patiently(
+            lambda: self._access.apply(self._access.open(chat_id, exact=True), change)
+        )
 
-    def save_answer(
-        self, known: Chat, answer: MessageNode, *, follow: bool = True, patient: bool = True
-    ) -> Chat:
+    def save_answer(self, known: Chat, answer: MessageNode, *, follow: bool = True) -> Chat:
         """Save an answer, or more of one, whatever has happened to the file since it held `known`.
 
         If this raises, the answer has been set aside, and `Checkpoints.recover` will save it.
-        That does so without being `patient`: it neither waits for the file nor sets anything aside.
         """
-
-        def change(chat: Chat) -> Chat:
-            nodes = known.nodes
-            if answer.parent not in chat.nodes:
-                nodes = {node.id: node for node in self._shelf.saved.read(chat.id)} | dict(nodes)
-            return with_answer(chat, answer, nodes, follow)
-
         try:
-            with contextlib.suppress(NotFoundError):
-                return self._patiently(
-                    lambda: self._apply(self._open(known.id, exact=True), change), PATIENCE_SECONDS * patient
-                )
-            with self._lock:
-                return self._save_deleted(known, change)
+            return self._access.save_answer(known, answer, follow, patient=True)
         except WikichatError:
             with contextlib.suppress(OSError, WikichatError):
-                if patient:
-                    Checkpoints(self._vault).set_aside(known, answer)
+                Checkpoints(self._vault).set_aside(known, answer)
             raise
+
+    def save_recovered(self, known: Chat, answer: MessageNode) -> Chat:
+        """`save_answer` for one that is safe elsewhere, and so need not wait for the file."""
+        return self._access.save_answer(known, answer, follow=True, patient=False)
 
     def move(self, chat_id: str, folder: str) -> Chat:
         def attempt() -> Chat:
-            opened, destination = self._open(chat_id, exact=True), self._folders.named(folder)
+            opened, destination = self._access.open(chat_id, exact=True), self._folders.named(folder)
             path = opened.path
             with writing(f"move “{opened.chat.title}”"):
                 self._moving.write_text(chat_id, "utf-8")
@@ -212,16 +192,16 @@ class ChatStore:
                 self._moving.unlink()
             return moved.chat
 
-        return self._patiently(attempt)
+        return self._access.patiently(attempt)
 
     def delete(self, chat_id: str) -> TrashItem:
         """Move the file to the trash, with any messages that were waiting to be restored."""
         with self._lock:
             with contextlib.suppress(WikichatError):  # A file that cannot be read or written can still go.
-                self._apply(self._open(chat_id, exact=True), self._restored)
+                self._access.apply(self._access.open(chat_id, exact=True), self._restored)
             row = self._index.of_chat(chat_id)
             if row is None or not os.path.lexists(self._vault.root / row.path):
-                raise _no_such_chat(chat_id)
+                raise no_such_chat(chat_id)
             item = self._shelf.trash.put(self._vault.root / row.path, row.title, chat_id)
             self._shelf.saved.forget(chat_id)
             self._shelf.unlist(row.path)
@@ -240,7 +220,7 @@ class ChatStore:
     def dismiss(self, chat_id: str) -> None:
         """Clear a notice's news, and tidy a file that a tool has merged. Dropped messages stay on offer."""
         with contextlib.suppress(WikichatError), self._lock:
-            opened = self._open(chat_id, exact=True)
+            opened = self._access.open(chat_id, exact=True)
             if opened.file.merged:
                 self._shelf.save(opened.path, opened.file, opened)
         self._index.set_news(chat_id, "")
@@ -255,7 +235,7 @@ class ChatStore:
 
     def discard_dropped(self, chat_id: str) -> None:
         with self._lock, writing("discard the messages"):
-            opened = self._open(chat_id, exact=True)
+            opened = self._access.open(chat_id, exact=True)
             self._shelf.saved.replace(chat_id, compare(opened.chat, self._shelf.saved.read(chat_id))[0])
             opened.dropped = None
             self._index.put([describe(opened)])
@@ -265,70 +245,3 @@ class ChatStore:
 
     def _refill(self) -> None:
         self._scanner.catch_up(self._index.stamps())
-
-    def _open(self, chat_id: str, *, exact: bool = False) -> Opened:
-        for searched in (False, True):
-            if row := self._index.of_chat(chat_id):
-                try:
-                    opened = self._files.open(row.path, chat_id, exact=exact)
-                    if opened.declared in (row.declared, chat_id):
-                        return opened
-                except UnavailableError as error:
-                    raise UnavailableError(
-                        f"{row.path} is not available. {error.message}", error.next_step
-                    ) from error
-                except MissingError:
-                    if searched:
-                        raise
-            if not searched:
-                self._scanner.find(chat_id)
-        raise _no_such_chat(chat_id)
-
-    def _patiently(self, attempt: Callable[[], Chat], seconds: float | None = None) -> Chat:
-        deadline = time.monotonic() + (PATIENCE_SECONDS if seconds is None else seconds)
-        while True:
-            try:
-                with self._lock:
-                    return attempt()
-            except (UnavailableError, MissingError, OvertakenError):
-                if time.monotonic() > deadline:
-                    raise
-            time.sleep(RETRY_SECONDS)
-
-    def _apply(self, opened: Opened, change: Callable[[Chat], Chat]) -> Chat:
-        chat = change(opened.chat)
-        if chat is opened.chat:
-            return chat
-        if (chat.id, chat.folder) != (opened.chat.id, opened.chat.folder):
-            chat = replace(chat, id=opened.chat.id, folder=opened.chat.folder)
-        return self._shelf.save(opened.path, with_chat(opened.file, chat, milliseconds()), opened).chat
-
-    def _save_deleted(self, known: Chat, change: Callable[[Chat], Chat]) -> Chat:
-        """A chat in the trash stays there, answer and all. One that is simply gone comes back."""
-        trash = self._shelf.trash
-        if item := next((item for item in trash.items() if item.chat == known.id), None):
-            opened = self._files.read(self._vault.relative(trash.file_of(item)), known.id)
-            chat = replace(change(opened.chat), folder=known.folder)
-            return self._files.write(opened.path, replace(opened.file, chat=chat), opened).chat
-        if row := self._index.of_chat(known.id):
-            self._shelf.unlist(row.path)
-        path, chat = (row.path, known) if row and not self._shelf.is_taken(row.path) else self._place(known)
-        chat = replace(change(chat), folder=folder_of(path))
-        return self._shelf.save(path, ChatFile(chat), news=RECREATED).chat
-
-    def _place(self, chat: Chat) -> tuple[str, Chat]:
-        """A free path for a new chat, and the chat with its folder spelled as on disk."""
-        if (row := self._index.of_chat(chat.id)) and (self._vault.root / row.path).exists():
-            raise WikichatError(f"There is already a chat with the id {chat.id}, at {row.path}.")
-        folder = self._folders.named(chat.folder)
-        stem = f"chats/{folder}/{name_stem(chat)}"
-        # A random ending cuts short a run of like names, such as an import's hundred chats called "New chat".
-        endings = ["", *(f"-{number}" for number in range(2, 10))]
-        paths = (
-            f"{stem}{ending}.md" for ending in itertools.chain(endings, iter(lambda: f"-{new_id(6)}", None))
-        )
-        return next(path for path in paths if not self._shelf.is_taken(path)), replace(chat, folder=folder)
-
-
-def _no_such_chat(chat_id: str) -> NotFoundError:
-    return NotFoundError(f"There is no chat with the id {chat_id}.", "It may have been deleted.")

@@ -74,7 +74,7 @@ class Checkpoints:
             for file in filter(_is_abandoned, sorted(files)):
                 with contextlib.suppress(WikichatError, OSError):
                     if found := _read(file):
-                        chats.save_answer(*found, patient=False)
+                        chats.save_recovered(*found)
                         recovered.append(found[0].id)
                     _remove(file)
             if not any(self._folder.glob("*.lock")):
