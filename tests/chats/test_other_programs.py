@@ -231,3 +231,16 @@ def test_the_watcher_sees_each_kind_of_change_within_two_looks(laptop, monkeypat
     file.unlink()
     (laptop.root / "picture.png").touch()
     assert (seen(), seen()) == (Changed(True, True), Changed(False, False))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems also send a notice for the folder")
+def test_the_apps_own_saves_cost_no_rescan(laptop):
+    pytest.importorskip("watchfiles")
+    chat = laptop.start("Q")
+    watcher = Watcher(laptop.vault, laptop.chats.is_own_write)
+    watcher.look()
+    laptop.say(chat, "A")
+    time.sleep(0.3)
+    assert watcher.look() == Changed(chats=False, pages=False)
+    laptop.edit(chat, "\nQ\n", "\nEdited\n")
+    assert watcher.look().chats

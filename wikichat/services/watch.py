@@ -35,7 +35,9 @@ class Changed(NamedTuple):
 
 
 class Watcher:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, is_own: Callable[[str], bool] = lambda path: False) -> None:
+        """With `is_own`, the app's own saves cost no rescan where the system sends notices."""
+        self._root, self._is_own = vault.root, is_own
         self._chats = _Area(vault.chats, lambda path: False, [])
         settings = [vault.root / OURS, vault.root / OBSIDIAN]
         self._pages = _Area(
@@ -52,7 +54,12 @@ class Watcher:
         total = len(self._chats.older) + len(self._pages.older)
         paths = next(self._notices, None)
         share = min(0.5, (FILES_PER_LOOK if paths is None else FILES_PER_LOOK_WITH_NOTICES) / max(total, 1))
-        tops = {path.parts[0] for path in paths or ()}
+        tops = set()
+        for path in paths or ():
+            if self._is_own(path.as_posix()):
+                self._chats.accept(self._root / path)
+            else:
+                tops.add(path.parts[0])
         return Changed(
             self._chats.look(share, everything or "chats" in tops),
             self._pages.look(share, everything or bool(tops - {"chats"})),
@@ -80,15 +87,18 @@ def _notices(root: Path) -> Iterator[list[Path]]:
 class _Area:
     def __init__(self, folder: Path, skip: Callable[[str], bool], also: list[Path]) -> None:
         self._folder, self._skip, self._also = folder, skip, also
-        self._always: list[tuple[str, Stamp | None]] = []
+        self._always: dict[str, Stamp | None] = {}
         self.older: list[tuple[str, Stamp | None]] = []
         self._turn = 0
+
+    def accept(self, file: Path) -> None:
+        self._always.update((str(path), _stamp(str(path))) for path in (file, file.parent))
 
     def look(self, share: float, changed: bool) -> bool:
         start = self._turn if self._turn < len(self.older) else 0
         self._turn = start + int(len(self.older) * share) + 1
-        watched = self._always + self.older[start : self._turn]
-        if not changed and all(_stamp(path) == stamp for path, stamp in watched):
+        watched = dict(self.older[start : self._turn]) | self._always
+        if not changed and all(_stamp(path) == stamp for path, stamp in watched.items()):
             return False
         # This comes before the caller's refresh, so a change between the two is seen twice rather than never.
         always = [(str(path), _stamp(str(path))) for path in self._also]
@@ -98,7 +108,7 @@ class _Area:
         files = sorted(
             ((f"{self._folder}/{path}", stamp) for path, stamp in walk), key=lambda file: -file[1][0]
         )
-        self._always, self.older = [*always, *files[:RECENT_FILES]], [*files[RECENT_FILES:]]
+        self._always, self.older = dict([*always, *files[:RECENT_FILES]]), [*files[RECENT_FILES:]]
         return True
 
 

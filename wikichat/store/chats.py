@@ -72,6 +72,11 @@ class ChatStore:
         """Index what has changed, and merge any conflict copies."""
         return self._scanner.refresh(progress)
 
+    def is_own_write(self, path: str) -> bool:
+        """Whether this file is just as this store has saved it since the last refresh."""
+        signature = self._files.signature(path)
+        return signature is not None and signature[:2] == self._shelf.own_writes.get(path)
+
     def check_index(self) -> bool:
         """Whether it was sound. If not, it has been rebuilt."""
         return self._index.database.check()
