@@ -126,7 +126,7 @@ def test_an_answer_that_was_edited_while_it_was_continued_is_kept_both_ways(lapt
     "how", ["edit", "edit then send", "delete branch", "trash", "delete file", "discard", "rename"]
 )
 def test_removed_text_is_gone_from_the_device(laptop, how, bulk, monkeypatch):
-    monkeypatch.setattr(chat_indexing, "BULK_DELETION", 0 if bulk else 500)
+    monkeypatch.setattr(chat_indexing, "ERASING_COST", 10**6 if bulk else 0)
     laptop.start("Another chat")
     chat = laptop.start("Q")
     stale = laptop.file(chat).read_bytes()

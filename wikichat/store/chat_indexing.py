@@ -12,7 +12,8 @@ from wikichat.model.chat import Chat
 from wikichat.model.tree import MessageNode
 from wikichat.store.files import Stamp
 
-BULK_DELETION = 500
+ERASING_COST = 200
+"""Erasing one message's words in place takes as long as rewriting those of this many."""
 
 
 class Indexed(NamedTuple):
@@ -112,7 +113,7 @@ class Update:
 
     def _erase_messages(self) -> None:
         keys = [(key,) for key in sorted(self._stale)]
-        bulk = len(keys) > BULK_DELETION  # Rewriting the whole table once is then the quicker way to erase.
+        bulk = len(keys) * ERASING_COST > self._execute("SELECT count(*) FROM messages").get
         if bulk:
             self._execute("INSERT INTO words (words, rank) VALUES ('secure-delete', 0)")
         self._execute_many(
