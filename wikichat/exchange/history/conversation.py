@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from wikichat.exchange.history.writing import missing_attachment, paragraphs
@@ -141,7 +142,7 @@ def _message(steps: Sequence[Step], parent: str | None, at: datetime) -> Message
     if not spoken or not (role := spoken[0].role):
         return None
     pieces = (piece for step in spoken for piece in (step.text, *map(missing_attachment, step.attachments)))
-    reasoning = normalise(paragraphs(step.reasoning for step in steps))
+    reasoning = paragraphs([step.reasoning for step in steps])
     model = next((step.model for step in reversed(steps) if step.model), "")
     at = spoken[0].at or at
     return MessageNode(
@@ -151,11 +152,14 @@ def _message(steps: Sequence[Step], parent: str | None, at: datetime) -> Message
         normalise(paragraphs(pieces)),
         clock.label(at),
         clock.stamp(at),
-        _line(model) if role == "assistant" else "",
+        _model_name(model) if role == "assistant" else "",
         spoken[-1].status if role == "assistant" else "complete",
-        details={"reasoning": reasoning} if reasoning else NO_DETAILS,
+        details={"reasoning": normalise(reasoning)} if reasoning else NO_DETAILS,
     )
 
 
 def _line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", normalise(text[:MAX_TITLE])).split())
+
+
+_model_name = lru_cache(maxsize=32)(_line)

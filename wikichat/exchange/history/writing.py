@@ -11,7 +11,7 @@ _NOT_LANGUAGE = re.compile(r"[^\w+#-]")
 
 
 def paragraphs(parts: Iterable[str]) -> str:
-    return "\n\n".join(part for part in parts if part and not part.isspace())
+    return "\n\n".join([part for part in parts if part and not part.isspace()])
 
 
 def literal(text: str) -> str:
