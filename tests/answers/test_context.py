@@ -73,6 +73,28 @@ async def test_quotes_of_a_page_that_became_private_do_not_reach_a_model(space, 
     assert SECRET in space.chats.load(first.chat.id).path[1].text
 
 
+@pytest.mark.parametrize("private", [True, False])
+async def test_an_answer_is_withheld_after_a_rename_only_if_its_page_is_private(space, scripted, private):
+    scripted.reply(f"It is {SECRET}.")
+    first = await ask(space, "What is the gate code?")
+    old = space.vault.root / "notes/Harbour.md"
+    write_pages(space.vault.root, {"Keys.md": f"---\nprivate: {private}\n---\nNew line.\n{old.read_text()}"})
+    old.write_text("A new page with the old name.")
+    space.pages.refresh()
+    await ask(space, "Thanks", first.chat)
+    assert (f"It is {SECRET}." in scripted.chats[-1].prompt) != private
+
+
+async def test_the_first_summary_of_a_very_long_chat_has_a_bounded_cost(space, server):
+    server.window = 16_384
+    reply = await ask(space, "Next", long_chat(space, 1000, length=1500))
+    read = "".join(request.prompt for request in summary_requests(server))
+    assert size_of(read) < 130_000 and len(summary_requests(server)) < 13
+    assert all(f"m{n}. " in read for n in range(receipt_of(reply.node).summarised))
+    assert receipt_of(reply.node).left_out == 0
+    assert_all_fit(server)
+
+
 async def test_an_imported_answer_that_cites_a_private_page_is_withheld(space, scripted):
     chat = make_chat(
         space, "Code?", f"{SECRET}, says [[harbour#Gate|your note]].", "Tides?", "See [[tides]]."

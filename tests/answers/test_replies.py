@@ -194,7 +194,7 @@ async def test_quotes_say_when_nothing_matches_and_keep_code_whole(space):
 
 async def test_a_chat_begun_on_quotes_takes_up_the_default_model(space, scripted):
     reply = await ask(space, "more", make_chat(space, "q", "a", model="quotes"))
-    assert (reply.chat.model, reply.node.text) == ("scripted", "A scripted answer.")
+    assert (reply.chat.model.split()[0], reply.node.text) == ("scripted", "A scripted answer.")
 
 
 @pytest.mark.parametrize(

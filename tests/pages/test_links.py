@@ -121,3 +121,12 @@ def test_a_slug_has_folders_only_where_its_name_is_shared():
         "Top",
         "p.png",
     ]
+
+
+def test_thousands_of_files_may_share_a_name():
+    targets = LinkTargets(f"project {n}/docs/README.md" for n in range(20_000))
+    assert all(
+        targets.resolve(f"project {n}/docs/readme") == f"project {n}/docs/README.md" for n in range(20_000)
+    )
+    assert targets.resolve("README", "project 77/docs/a.md") == "project 77/docs/README.md"
+    assert targets.resolve("docs/README") == "project 0/docs/README.md"

@@ -1,6 +1,7 @@
 import pytest
 
 from wikichat.formats.page import parse_page
+from wikichat.model.tree import new_message
 
 SECRET = "title: Biopsy Results\naliases: [Oncology]\n---\nZebra. The tumour was benign.\n"
 GIVEAWAYS = ("biopsy", "oncology", "tumour", "lab-report", "hospital")
@@ -18,7 +19,9 @@ PUBLIC = {
 
 def everything_sent(retriever):
     question = "zebra tumour biopsy [[lab-report]] [[Oncology]] [[index]] [[log]] [[zoo]]"
-    passages = retriever.find(question, earlier_pages=["health/lab-report.md"], budget=50_000)
+    passages = retriever.find(
+        question, [new_message(None, "assistant", "See [[health/lab-report]].")], budget=50_000
+    )
     catalogues = [retriever.catalogue(budget, question) for budget in range(10, 400, 10)]
     texts = [retriever.shareable_text(text, path) for path, text in PUBLIC.items()]
     return repr([passages, catalogues, texts]).lower()

@@ -28,6 +28,16 @@ def slugs(retriever, question, *turns, **options):
         ("a.md", "---\naliases: [k8s]\n---\nDrain first.", "notes about k8s"),
         ("a.md", "---\nauthor: Le Guin\n---\nA book.", "what did I read by Le Guin"),
         ("a.md", "Pasta. #food/italian", "what is the plan in #food"),
+        ("To do.md", "Buy nails.", "what is on my todo list"),
+        ("Will.md", "With the notary.", "where is my will?"),
+        ("a.md", "The WHO is in Geneva.", "where is the WHO based"),
+        ("a.md", "Chain calls with or_else.", "what is or_else"),
+        ("a.md", "A HashMap is unordered.", "tell me about the hash map"),
+        ("a.md", "The Wi-Fi router is in the hall.", "wifi"),
+        ("a.md", "I bought it in Leeds.", "where did I buy it"),
+        ("a.md", "Prune roses in March. " + "Water well. " * 9, "remind me what my notes say about roses"),
+        ("a.md", "---\ncreated: 2023-08-31\n---\nSailing.", "what did I write on 31 August 2023"),
+        ("Daily/2025-03-13.md", "Dentist.", "what did we do on 13/3/25?"),
         ("The Who.md", "A band.", "the who"),
         ("a.md", "Keep the sourdough warm.", "notes on sourdogh"),
         ("a.md", "Crème brûlée", "creme brulee"),
@@ -64,14 +74,28 @@ def test_a_follow_up_keeps_the_topic_and_a_new_question_leaves_it(wiki):
     )
     turns = "How does a rye starter ferment?", "It ferments quickly."
     assert slugs(retriever, "Why did that fail?", *turns)[0] == "rye"
-    assert slugs(retriever, "When is income tax due?", *turns, earlier_pages=["rye.md"])[0] == "tax"
+    assert slugs(retriever, "When is income tax due?", turns[0], "See [[rye]].")[0] == "tax"
+
+
+@pytest.mark.parametrize(
+    ("question", "day"),
+    [("who came to lunch?", "03"), ("and the day after?", "04"), ("and on 9 March 2025?", "09")],
+)
+def test_a_follow_up_keeps_the_day(wiki, question, day):
+    retriever = wiki({f"2025-03-{n:02}.md": "Ann came to lunch." for n in range(1, 29)})
+    assert slugs(retriever, question, "What did I do on 3 March 2025?", "You ate.")[0] == f"2025-03-{day}"
+
+
+def test_asking_for_more_stays_on_the_topic(wiki):
+    retriever = wiki({**FILLER, "rye.md": "Rye ferments.", "Examples.md": "Give an example in detail."})
+    assert slugs(retriever, "show me more details", "What is rye?", "A grain.")[0] == "rye"
 
 
 def test_the_last_answers_pages_keep_a_place_among_better_matches(wiki):
     retriever = wiki(
         {**FILLER, **{f"z{n}.md": "zebra quagga okapi" for n in range(9)}, "rye.md": "Unrelated."}
     )
-    found = slugs(retriever, "zebra quagga okapi", earlier_pages=["rye.md", "gone.md"])
+    found = slugs(retriever, "zebra quagga okapi", "And?", "See [[gone]], [[rye]].")
     assert (len(found), found[-1]) == (8, "rye")
 
 

@@ -3,6 +3,7 @@
 import calendar
 import contextlib
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 Days = tuple[date, date]
@@ -33,6 +34,7 @@ _WRITTEN = (
     rf"{_YEAR}(?:[-/._ ]|年)(?P<m>\d\d?)(?:[-/._ ]|月)(?P<d>\d\d?)(?!\d)",
     rf"{_YEAR}(?P<m>\d\d)(?P<d>\d\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
     rf"(?P<d>\d\d?)[-/._](?P<m>\d\d?)[-/._]{_YEAR}(?P<either_way>)(?!\d)",
+    r"(?P<d>\d\d?)/(?P<m>\d\d?)/(?P<y>\d\d)(?P<either_way>)(?![\d/])",
     rf"{_DAY}\.?[- _](?:of )?{_MONTH}(?:,?[- _]{_YEAR})?",
     rf"{_MONTH}[- _](?:the )?{_DAY}(?:,?[- _]{_YEAR})?",
     r"(?P<m>\d\d?)月(?P<d>\d\d?)[日号]",
@@ -48,6 +50,7 @@ _SPOKEN = (
     r"(?P<which>this|last|next) (?P<unit>weekend|week|month)\b",
     rf"(?:(?P<which>last|next) )?(?P<weekday>{'|'.join(_WEEKDAYS)})\b",
 )
+_NEIGHBOUR = re.compile(r"(?P<later>day after|(?:next|following) day)|day before|previous day")
 # Most texts name no day, and then none of the patterns above needs compiling.
 _HINT = re.compile(
     r"\d\d|\d[a-z]*\W(?:of )?[adfjmnos]|[a-z]\W\d|day|night|morrow"
@@ -76,6 +79,13 @@ def days_in(text: str, today: date | None = None) -> list[Days]:
     return list(dict.fromkeys(found))
 
 
+def days_meant(question: str, earlier: Sequence[Days]) -> list[Days]:
+    """The `earlier` days of a conversation, or their neighbours if it asks about "the day after"."""
+    beside = _NEIGHBOUR.search(question.lower())
+    step = timedelta(0 if not beside else 1 if beside["later"] else -1)
+    return [(first + step, last + step) for first, last in earlier]
+
+
 def _days(parts: dict[str, str], today: date) -> Days:
     if "week" in parts:
         monday = date.fromisocalendar(int(parts["y"]), int(parts["week"]), 1)
@@ -85,7 +95,7 @@ def _days(parts: dict[str, str], today: date) -> Days:
     month = int(parts["m"]) if parts["m"].isdigit() else _MONTHS.index(parts["m"][:3]) + 1
     day = int(parts.get("d", 1))
     year = int(parts.get("y", today.year - ((month, day) > (today.month, today.day))))
-    first = date(year, month, day)
+    first = date(year if year > 99 else 2000 + year, month, day)
     return (first, first) if "d" in parts else _month_of(first)
 
 

@@ -1,5 +1,7 @@
 """What the index keeps of a page: the facts that lists and ranking need, and the rows that are searched."""
 
+import heapq
+import zlib
 from typing import NamedTuple
 
 from wikichat.formats import outline
@@ -7,12 +9,13 @@ from wikichat.formats.dates import days_in
 from wikichat.formats.front_matter import as_text
 from wikichat.formats.page import is_bookkeeping, is_conflict_copy, opening_line, stem_of, summary_of
 from wikichat.formats.prose import prose_of
-from wikichat.formats.search_text import index_text
+from wikichat.formats.search_text import index_text, spaced_words, spelling_of
 from wikichat.formats.wikilinks import find_links
 from wikichat.model.page import Page
 
 NAMES_LENGTH = 2000
 PROPERTIES_LENGTH = 1000
+MARKED_LINES = 2
 _HOUSEKEEPING = {"slug", "created", "updated", "modified", "cssclasses"}
 _READ_ELSEWHERE = {"title", "type", "tags", "tag", "aliases", "alias", "source", "sources", "private"}
 
@@ -29,6 +32,12 @@ class Facts(NamedTuple):
     """The targets of its links, one to a line: most are never split up."""
     days: tuple[str, ...] = ()
     """The first and last day that it is about, in ISO form, for each date in its name."""
+    created: str = ""
+    """The day on which it says that it was written."""
+    spellings: str = ""
+    """The `spelling_of` each of its names, between spaces."""
+    marks: str = ""
+    """Hashes of its longest lines, between spaces, by which it is known after a rename."""
     lengths: tuple[int, ...] = ()
     """The words in each passage."""
     knowledge: bool = False
@@ -58,12 +67,18 @@ def describe(page: Page) -> tuple[Facts, list[str]]:
     links = find_links(head, prose=head) + find_links(body, markdown=True, prose=prose)
     opening = opening_line(page)
     dated = days_in(page.path) or days_in(f"{page.title} {as_text(page.properties.get('date'))}")
+    created = days_in(as_text(page.properties.get("created")))
+    names = {page.title, stem_of(page.path), *page.aliases}
+    longest = heapq.nlargest(MARKED_LINES, filter(None, map(str.strip, body.split("\n"))), len)
     facts = Facts(
         *(page.title, page.type, page.tags, page.aliases, page.private),
         summary=summary_of(opening),
         summary_links=tuple(link.target for link in find_links(opening, markdown=True, prose=opening)),
         links="\n".join(dict.fromkeys(link.target for link in links if link.target)),
         days=tuple(day.isoformat() for days in dated for day in days),
+        created=created[0][0].isoformat() if created else "",
+        spellings=" ".join(sorted({spelling_of(spaced_words(name)) for name in names})),
+        marks=" ".join(f"{zlib.crc32(line.encode(errors='replace')):08x}" for line in longest),
         lengths=tuple(row.count(" ") + 1 for row in rows[1:]),
         knowledge=not is_bookkeeping(page.path) and not is_conflict_copy(page.path),
         problem=_problem(page),

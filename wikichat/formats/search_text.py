@@ -77,6 +77,12 @@ def spaced_words(text: str) -> str:
     return f" {' '.join(_WORD.findall(fold(index_text(text))))} "
 
 
+def spelling_of(words: str) -> str:
+    """Equal for `spaced_words` that differ only in their spaces or a plural: "to dos" and "todo"."""
+    joined = words.replace(" ", "")
+    return joined.removesuffix("s") if len(joined) > 3 else joined
+
+
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
     base = unicodedata.normalize("NFD", character)[0]

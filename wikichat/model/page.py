@@ -61,6 +61,8 @@ class Passage(NamedTuple):
     """Whether some of its page was left out."""
     score: float = 0
     """How well it answers the question, beside the other passages found with it."""
+    marks: str = ""
+    """Hashes by which its page is known after a rename."""
 
 
 class PageHit(NamedTuple):

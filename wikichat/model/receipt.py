@@ -21,6 +21,8 @@ class Source(NamedTuple):
     places: tuple[Place, ...]
     partial: bool = False
     """Whether some of the page was left out."""
+    marks: str = ""
+    """Hashes by which the page is known after a rename."""
 
 
 class Receipt(NamedTuple):
@@ -56,6 +58,7 @@ def with_receipt(node: MessageNode, receipt: Receipt, reasoning: str = "") -> Me
     record["pages"] = [
         [source.path, int(source.partial), *map(list, source.places)] for source in receipt.sources
     ]
+    record["marks"] = [source.marks for source in receipt.sources]
     details = {**node.details, "receipt": record}
     return node._replace(details=details | {"reasoning": reasoning} if reasoning else details)
 
@@ -68,13 +71,24 @@ def receipt_of(node: MessageNode) -> Receipt | None:
     figures: dict[str, Any] = {
         name: record[name] for name in Receipt._fields[1:] if isinstance(record.get(name), int | float)
     }
-    sources = tuple(Source(page[0], tuple(_places(page[2:])), page[1:2] == [1]) for page in _pages(node))
+    sources = tuple(
+        Source(path, tuple(_places(page[2:])), page[1:2] == [1], marks)
+        for page, (path, marks) in zip(_pages(node), marked_paths(node), strict=True)
+    )
     return Receipt(sources, **figures)
 
 
 def source_paths(node: MessageNode) -> list[str]:
     """The pages of a receipt, read quickly enough to go through a whole long chat."""
     return [page[0] for page in _pages(node)]
+
+
+def marked_paths(node: MessageNode) -> list[tuple[str, str]]:
+    """Each of the `source_paths` with its marks."""
+    paths = source_paths(node)
+    marks = node.details["receipt"].get("marks") if paths else None
+    usable = isinstance(marks, list) and len(marks) == len(paths)
+    return list(zip(paths, map(str, marks or ()) if usable else [""] * len(paths), strict=True))
 
 
 def reasoning_of(node: MessageNode) -> str:

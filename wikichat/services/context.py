@@ -9,14 +9,14 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
-from wikichat.formats.wikilinks import find_links
 from wikichat.llm.provider import ProviderError, Request, Turn
 from wikichat.model.errors import WikichatError
 from wikichat.model.page import Passage
 from wikichat.model.progress import Progress
-from wikichat.model.receipt import Place, Receipt, Source, receipt_of, source_paths
+from wikichat.model.receipt import Place, Receipt, Source, receipt_of
 from wikichat.model.summary import Summary
 from wikichat.model.tree import MessageNode
 from wikichat.services.budget import (
@@ -80,20 +80,9 @@ def pages_text(passages: Sequence[Passage]) -> str:
 
 def sources_of(passages: Sequence[Passage]) -> tuple[Source, ...]:
     return tuple(
-        Source(path, tuple(Place(passage.line, passage.heading) for passage in group), partial)
-        for (path, partial), group in groupby(passages, lambda passage: (passage.path, passage.partial))
+        Source(path, tuple(Place(passage.line, passage.heading) for passage in group), partial, marks)
+        for (path, partial, marks), group in groupby(passages, attrgetter("path", "partial", "marks"))
     )
-
-
-def find_passages(
-    retriever: Retriever, question: str, path: Sequence[MessageNode], characters: int, limit: int = MAX_PAGES
-) -> list[Passage]:
-    last_answer = next((node for node in reversed(path) if node.role == "assistant"), None)
-    earlier = []
-    if last_answer:
-        cited = (retriever.pages.resolve(link.target) for link in find_links(last_answer.text))
-        earlier = [*filter(None, cited), *source_paths(last_answer)]
-    return retriever.find(question, path, earlier_pages=earlier, limit=limit, budget=characters)
 
 
 def fitting(find: Callable[[int], list[Passage]], tokens: int, characters: int) -> list[Passage]:
@@ -177,7 +166,7 @@ class Context:
         spare = spare_tokens(question, budget) - history.size_from(start) - size_of(summary_text)
         index, whole = self._index(topic, budget, spare)
         passages = fitting(
-            lambda characters: find_passages(self._retriever, topic, history.path, characters),
+            lambda characters: self._retriever.find(topic, history.path, limit=MAX_PAGES, budget=characters),
             spare - size_of(index),
             WIKI_CHARACTERS - len(index) - len(INSTRUCTIONS) - USUAL_QUESTION,
         )

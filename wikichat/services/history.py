@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import starmap
 
+from wikichat.formats.page import is_conflict_copy
 from wikichat.llm.provider import Turn
-from wikichat.model.receipt import source_paths
+from wikichat.model.receipt import marked_paths
 from wikichat.model.settings import QUOTES
 from wikichat.model.tree import MessageNode
 from wikichat.store.pages import PageStore
@@ -16,16 +18,21 @@ WITHHELD = "(This answer is withheld.)"
 _LINK_TARGET = re.compile(r"\[\[([^\[\]|#\\\n]+)")
 
 
-def privacy_check(pages: PageStore) -> Callable[[str], bool | None]:
-    """Tells whether a page that was once sent may still be, or with None that it is gone."""
-    excluded = pages.exclusions()
+def privacy_check(pages: PageStore) -> Callable[[str, str], bool | None]:
+    """Tells by its name and marks whether a page that was once sent may still be, or None if it is gone."""
+    excluded, wiki = pages.exclusions(), pages.wiki()
 
     allowed = cache(lambda path: pages.is_shareable(path, excluded))
 
     @cache
-    def shareable(page: str) -> bool | None:
-        found = pages.resolve(page) or pages.resolve(page.rpartition("/")[2])  # It may have been moved.
-        return allowed(found) if found else None
+    def shareable(page: str, marks: str) -> bool | None:
+        named = pages.resolve(page) or pages.resolve(page.rpartition("/")[2])  # It may have been moved.
+        found = [named] if named else []
+        record = wiki.records.get(page)
+        if not record or set(record.facts.marks.split()).isdisjoint(marks.split()):
+            alike = (path for mark in marks.split() for path in wiki.by_mark.get(mark, ()))
+            found += (path for path in alike if not is_conflict_copy(path))
+        return all(map(allowed, found)) if found else None
 
     return shareable
 
@@ -35,11 +42,11 @@ def withheld_answers(path: Iterable[MessageNode], pages: PageStore) -> set[str]:
     shareable = privacy_check(pages)
 
     def is_withheld(node: MessageNode) -> bool:
-        given = set(map(shareable, source_paths(node)))
-        # A page that is gone may have been renamed and hidden, and quotes are its very words.
+        given = set(starmap(shareable, marked_paths(node)))
+        # A page that is gone may have been rewritten and hidden, and quotes are its very words.
         if False in given or (None in given and node.model == QUOTES):
             return True
-        return False in map(shareable, _LINK_TARGET.findall(node.text))
+        return any(shareable(target, "") is False for target in _LINK_TARGET.findall(node.text))
 
     return {node.id for node in path if node.role == "assistant" and is_withheld(node)}
 

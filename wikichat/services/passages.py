@@ -111,10 +111,10 @@ def _passages(
         numbers = sorted(number for source, number in chosen if source == index)
         partial = index in cut or len(numbers) < len(pieces[index])
         title = sharing.text(page.title, page.path)
+        marks = sharing.wiki.records[page.path].facts.marks
         for number in numbers:
             start, _, headings = pieces[index][number]
             heading = sharing.text(headings[-1], page.path) if headings else ""
             text, worth = chosen[index, number]
-            yield Passage(
-                page.path, page.slug, title, heading, outline.line_at(page.body, start), text, partial, worth
-            )
+            line = outline.line_at(page.body, start)
+            yield Passage(page.path, page.slug, title, heading, line, text, partial, worth, marks)

@@ -21,8 +21,8 @@ NOTHING_FOUND = (
 )
 
 _FENCE = re.compile(r"[ \t]*(```+|~~~+)")
-# A page's properties, or a list of links.
-_NOT_PROSE = re.compile(r"[a-z_-]+: |[-*] \[\[")
+# A page's properties, a list of links, or a note of where the text came from.
+_NOT_PROSE = re.compile(r"[a-z_-]+: |[-*] \[\[|\*(?:Saved from the chat|Source:) \[")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 # Word starts stand in for stems, and pairs of characters for words in scripts that have no spaces.
 _TERMS = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7af]{2}))|\b(\w{3,5})")

@@ -2,14 +2,14 @@
 
 import heapq
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
-from wikichat.formats.dates import Days, days_in
-from wikichat.formats.page import has_tag, inline_tags, stem_of
-from wikichat.formats.search_text import spaced_words
+from wikichat.formats.dates import Days, days_in, days_meant
+from wikichat.formats.page import has_tag, inline_tags
+from wikichat.formats.questions import refers_back, subject_of
+from wikichat.formats.search_text import spaced_words, spelling_of
 from wikichat.formats.wikilinks import find_links
 from wikichat.model import clock
 from wikichat.model.tree import MessageNode
@@ -29,16 +29,14 @@ EARLIER_PAGE = 0.5
 WHOLE_NAME = 0.5
 TAG = 2.0
 DAY = 3.0
+EARLIER_DAY = 1.0
+EARLIER_NAME = 0.5
 
 LINKED_SHARE = 0.15
 LINKING_PAGES = 3
 REFERRING_BACK = 1.5
-
-_REFERS_BACK = re.compile(
-    r"\b(?:its?|they|them|their|that|this|these|those|he|she|his|her|him|ones?|there)\b"
-    r"|^(?:and|what about|how about|then|so|no)\b",
-    re.IGNORECASE,
-)
+LONGEST_NAME = 12
+"""In words, or in Chinese characters."""
 
 
 class Ranking(NamedTuple):
@@ -62,11 +60,13 @@ def rank(
     if len(question) > QUESTION_LENGTH:  # The request in a long paste stands at one end of it.
         question = f"{question[: QUESTION_LENGTH // 2]} {question[-QUESTION_LENGTH // 2 :]}"
     unit = math.log(len(wiki.records) + 2)
-    days = days_in(question, clock.now().astimezone().date())
-    asked = relevance.question(" ".join((question, *(str(first) for first, last in days if first == last))))
+    today = clock.now().astimezone().date()
+    days = days_in(question, today)
+    dates = (str(first) for first, last in days if first == last)
+    asked = relevance.question(" ".join((subject_of(question), *dates)))
     whole = relevance.pages(asked)
     scores, query = dict(whole), list(asked)
-    leaning = REFERRING_BACK if _REFERS_BACK.search(question) else 1
+    leaning = REFERRING_BACK if refers_back(question) else 1
     # Each turn is searched by itself: joined to the question, an old topic would drown a new one.
     for weight, text, terms in _turns(history):
         topic = relevance.topic(text, terms)
@@ -75,18 +75,24 @@ def rank(
             query += [(scale, evidence) for _, evidence in topic]
             for page, score in found.items():
                 scores[page] = scores.get(page, 0) + scale * score
-    for path, bonus in _bonuses(wiki, question, days, earlier_pages):
+    last = next((node.text[:TURN_LENGTH] for node in reversed(history[-2:]) if node.role == "user"), "")
+    for path, bonus in chain(
+        ((path, EARLIER_PAGE / (1 + place / 2)) for place, path in enumerate(earlier_pages)),
+        _tagged(wiki, question),
+        _dated(wiki, days, DAY),
+        _dated(wiki, [] if days else days_meant(question, days_in(last, today)), EARLIER_DAY),
+        _spelt_out(wiki, question, WHOLE_NAME),
+        _spelt_out(wiki, last, WHOLE_NAME * EARLIER_NAME * leaning),
+    ):
         if path in wiki.records and wiki.records[path].facts.knowledge:
             scores[wiki.records[path].id] = scores.get(wiki.records[path].id, 0) + bonus * unit
 
     # Only the likeliest pages are looked at passage by passage.
     in_order = sorted(scores, key=scores.__getitem__, reverse=True)
     allowed = (page for page in in_order if is_open(wiki.paths[page]))
-    pages, words = {}, spaced_words(question)
+    pages = {}
     for page, passages in relevance.passages(asked, set(islice(allowed, CANDIDATES + limit))).items():
-        path = wiki.paths[page]
-        closer = PASSAGE_SHARE * (max(passages) - whole.get(page, 0))
-        pages[path] = scores[page] + closer + WHOLE_NAME * unit * _name_in(wiki, path, words)
+        pages[wiki.paths[page]] = scores[page] + PASSAGE_SHARE * (max(passages) - whole.get(page, 0))
     _spread_along_links(wiki, pages)
     return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), query)
 
@@ -112,29 +118,34 @@ def _turns(history: Sequence[MessageNode]) -> Iterator[tuple[float, str, int]]:
         yield OLDER_QUESTIONS, "\n".join(questions[1:]), QUESTION_TERMS
 
 
-def _bonuses(
-    wiki: Wiki, question: str, days: Sequence[Days], earlier_pages: Sequence[str]
-) -> Iterator[tuple[str, float]]:
-    for place, path in enumerate(earlier_pages):
-        yield path, EARLIER_PAGE / (1 + place / 2)
+def _tagged(wiki: Wiki, question: str) -> Iterator[tuple[str, float]]:
     for tag in inline_tags(question)[:10]:
         yield from ((path, TAG) for path, record in wiki.records.items() if has_tag(record.facts.tags, tag))
+
+
+def _dated(wiki: Wiki, days: Sequence[Days], bonus: float) -> Iterator[tuple[str, float]]:
+    """Pages about those very days, then pages about some of them, then pages written on one."""
     for first, last in days[:10]:
         span = first.isoformat(), last.isoformat()
-        for path, record in wiki.records.items():
-            if own := record.facts.days:
-                spans = list(zip(own[::2], own[1::2], strict=True))
+        for path, (*_, facts) in wiki.records.items():
+            if facts.days:
+                spans = list(zip(facts.days[::2], facts.days[1::2], strict=True))
                 if span in spans:
-                    yield path, DAY
+                    yield path, bonus
                 elif any(span[0] <= start and end <= span[1] for start, end in spans):
-                    yield path, DAY / 2
+                    yield path, bonus / 2
+            elif span[0] <= facts.created <= span[1]:
+                yield path, bonus / (2 if first == last else 4)
 
 
-def _name_in(wiki: Wiki, path: str, words: str) -> float:
-    """How surely the question spells out one of a page's names: the longer the name, the surer."""
-    facts = wiki.records[path].facts
-    names = map(spaced_words, {facts.title, stem_of(path), *facts.aliases})
-    return min(max((len(name.split()) for name in names if name in words), default=0), 3) / 2
+def _spelt_out(wiki: Wiki, text: str, bonus: float) -> Iterator[tuple[str, float]]:
+    """Pages that `text` calls by a whole name, even one of stopwords. The longer the name, the surer."""
+    words = spaced_words(text).split()
+    lengths: dict[str, int] = {}
+    for length in range(1, LONGEST_NAME + 1):
+        runs = {spelling_of("".join(words[at : at + length])) for at in range(len(words) - length + 1)}
+        lengths |= {path: length for run in runs & wiki.by_spelling.keys() for path in wiki.by_spelling[run]}
+    return ((path, bonus * min(length, 3) / 2) for path, length in lengths.items())
 
 
 def _spread_along_links(wiki: Wiki, pages: dict[str, float]) -> None:

@@ -4,7 +4,6 @@ The scores are worked out here from the positions that FTS5 holds. Its own bm25(
 word in half the pages, which blinds it in a small wiki, and cannot score a page and its passages at once.
 """
 
-import difflib
 import heapq
 import math
 from collections import Counter
@@ -12,8 +11,9 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikichat.formats.questions import STOPWORDS, unimportant_in
 from wikichat.formats.search_text import is_unspaced
-from wikichat.formats.stopwords import STOPWORDS
+from wikichat.services.near_words import following, near_words, written_together
 from wikichat.store.page_index import ROW_BITS, ROW_MASK, PageIndex
 from wikichat.store.wiki import Wiki
 
@@ -23,7 +23,6 @@ PAIR_WEIGHT = 0.3
 UNSPACED_PAIR_WEIGHT = 1.0
 """In Chinese or Japanese a pair of characters is usually the word."""
 GUESS_WEIGHT = 0.5
-MAX_GUESSES = 4
 MAX_TERMS = 32
 MAX_REMEMBERED = 100_000
 """Positions and counts, of about 150 bytes each."""
@@ -65,27 +64,29 @@ class Relevance:
         self._remembered = 0
 
     def question(self, text: str) -> Query:
-        """Its words, their pairs, and guesses at those that the wiki does not have."""
+        """Its words, their pairs, and the wiki's other spellings of them."""
         if text in self._questions:
             return self._questions[text]
         words = list(enumerate(self._index.words(text)))
-        telling = [(at, word.term) for at, word in words if word.written not in STOPWORDS]
-        if not telling and len(words) < 3:  # A name such as "The Who".
-            telling = [(at, word.term) for at, word in words]
-        known = self._look_up([term for _, term in telling], MAX_TERMS)
+        unimportant = unimportant_in(text)
+        telling = [(at, word) for at, word in words if word.written not in unimportant]
+        known = self._look_up([word.term for _, word in telling], MAX_TERMS)
         query = [(1.0, evidence) for evidence in known.values()]
-        pairs = dict.fromkeys((one, two, later - at) for (at, one), (later, two) in pairwise(telling))
+        pairs = {
+            (one.term, two.term, later - at): (one, two)
+            for (at, one), (later, two) in pairwise(telling)
+            if one.term in known and two.term in known
+        }
         for one, two, gap in pairs:
-            if one in known and two in known:
-                together = _following(known[one].positions, known[two].positions, gap)
-                weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one) and gap == 1 else PAIR_WEIGHT
-                query.append((weight, self._evidence(together)))
-        words_only = [term for term in known if 4 <= len(term) <= 40 and term.isalpha()]
-        unknown = [term for term in words_only if not known[term].positions][:MAX_GUESSES]
-        for term in words_only:
-            guesses = self._other_forms(term) or (self._slips(term) if term in unknown else [])
-            if found := [at for positions in self._index.positions(guesses).values() for at in positions]:
-                query.append((GUESS_WEIGHT, self._evidence(found)))
+            together = following(known[one].positions, known[two].positions, gap)
+            weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one) and gap == 1 else PAIR_WEIGHT
+            query.append((weight, self._evidence(together)))
+        joined = written_together(self._index, (pair for (*_, gap), pair in pairs.items() if gap == 1))
+        query += [(1.0, self._evidence(found)) for found in joined if found]
+        unknown = [term for term, evidence in known.items() if not evidence.positions]
+        asked = {word.term: word for _, word in telling if word.term in known}
+        near = near_words(self._index, asked.values(), unknown)
+        query += [(GUESS_WEIGHT, self._evidence(found)) for found in near if found]
         self._questions = {text: query}
         return query
 
@@ -140,20 +141,6 @@ class Relevance:
         worth = {t: (1 + math.log(n)) * _idf(rows[t], self._row_count) for t, n in counts.items() if rows[t]}
         return heapq.nlargest(most, worth, worth.__getitem__)
 
-    def _other_forms(self, term: str) -> list[str]:
-        """The index stems only English. In other alphabets, words that differ in their endings stand in."""
-        if term.isascii():
-            return []
-        others = self._index.terms_starting(term[: max(4, len(term) - 2)], 30)
-        return [other for other in others if other != term and len(other) <= len(term) + 3]
-
-    def _slips(self, term: str) -> list[str]:
-        """The words of the wiki that this one may be a misspelling of."""
-        letters = set(term)
-        others = self._index.terms_starting(term[:2], 2000)
-        alike = [other for other in others if len(letters.symmetric_difference(other)) < 4]
-        return difflib.get_close_matches(term, alike, 3, 0.8)
-
     def _evidence(self, positions: Sequence[int]) -> Evidence:
         rows = [position >> ROW_BITS for position in positions]
         names = [row for row in rows if not row & ROW_MASK]
@@ -167,9 +154,3 @@ class Relevance:
 
 def _idf(having: int, total: int) -> float:
     return math.log(1 + (max(total - having, 0) + 0.5) / (having + 0.5))
-
-
-def _following(first: Sequence[int], second: Sequence[int], gap: int) -> list[int]:
-    if len(first) > len(second):
-        return list({position - gap for position in second}.intersection(first))
-    return list({position + gap for position in first}.intersection(second))

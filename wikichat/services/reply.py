@@ -10,11 +10,11 @@ from wikichat.model.chat import UNTITLED, Chat, default_title, new_chat
 from wikichat.model.editing import add_message
 from wikichat.model.errors import WikichatError
 from wikichat.model.receipt import Receipt, Source, receipt_of
-from wikichat.model.settings import QUOTES
+from wikichat.model.settings import QUOTES, ModelRef
 from wikichat.model.tree import MessageNode, new_message
 from wikichat.services import quotes
 from wikichat.services.answer import Reply
-from wikichat.services.context import Context, calibrated, check_size, find_passages, sources_of
+from wikichat.services.context import Context, calibrated, check_size, sources_of
 from wikichat.services.models import Models, OpenModel
 from wikichat.services.retrieve import Retriever
 from wikichat.store.chats import ChatStore
@@ -101,17 +101,18 @@ class Replies:
         return chat
 
     async def _open(self, chosen: str | None, usual: str = "") -> tuple[str, OpenModel | None]:
-        """The model that answers, by name and opened. Quotes need no opening."""
+        """The model that answers, as a chat records it and opened. Quotes need no opening."""
         default = await asyncio.to_thread(self._models.default_model)
         name = chosen or (default if usual in ("", QUOTES) else usual)
         if name == QUOTES:
             return QUOTES, None
         try:
-            return name, await self._models.open(name)
+            opened = await self._models.open(name)
         except ProviderError as error:
             if error.kind == "model" and default == QUOTES and not chosen:
                 return QUOTES, None
             raise
+        return opened.connection.ref(opened.model), opened
 
     def _reply(self, chat: Chat, start: MessageNode, model: OpenModel | None, stored: bool = True) -> Reply:
         write = partial(self._ask_model, model) if model else self._quote
@@ -121,7 +122,7 @@ class Replies:
     async def _quote(self, reply: Reply) -> None:
         question = reply.question.text
         passages = await asyncio.to_thread(
-            find_passages, self._retriever, question, reply.path[:-1], quotes.SEARCH_CHARACTERS
+            self._retriever.find, question, reply.path[:-1], budget=quotes.SEARCH_CHARACTERS
         )
         reply.receipt = Receipt(sources_of(passages))
         reply.pages = list(dict.fromkeys(passage.slug for passage in passages))
@@ -173,7 +174,7 @@ def _question(parent: str | None, text: str) -> MessageNode:
 def _with_question(chat: Chat, question: MessageNode, model: str) -> Chat:
     if chat.title == UNTITLED and not chat.nodes:
         chat = replace(chat, title=default_title(question.text))
-    if chat.model in ("", QUOTES):
+    if chat.model in ("", QUOTES) or not (chat.nodes or ModelRef.parse(chat.model).server):
         chat = replace(chat, model=model)
     return add_message(chat, question)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from wikichat.model.page import Page, Passage
+from wikichat.model.receipt import source_paths
 from wikichat.model.tree import MessageNode
 from wikichat.services.catalogue import partial_catalogue, whole_catalogue
 from wikichat.services.passages import Source, choose_passages
@@ -11,6 +12,7 @@ from wikichat.services.ranking import Ranking, named_pages, rank
 from wikichat.services.relevance import Relevance
 from wikichat.services.sharing import Sharing
 from wikichat.store.pages import PageStore
+from wikichat.store.wiki import Wiki
 
 KEPT_FROM_LAST_ANSWER = 2
 
@@ -25,18 +27,16 @@ class Retriever:
         question: str,
         history: Sequence[MessageNode] = (),
         *,
-        earlier_pages: Sequence[str] = (),
         limit: int = 8,
         budget: int,
     ) -> list[Passage]:
         """Passages of at most `budget` characters in all: the best page first, each page in reading order.
 
-        `history` is the path before the question, and `earlier_pages` the paths or slugs that its last answer
-        used, most important first. Pages that the question links to come whatever the limit.
+        `history` is the path before the question. Pages that the question links to come whatever the limit.
         """
         sharing = Sharing(self.pages)
         named = named_pages(sharing.wiki, question)
-        pages, ranking = self._choose(sharing, question, history, earlier_pages, named, limit)
+        pages, ranking = self._choose(sharing, question, history, named, limit)
         ids = {page.path: sharing.wiki.records[page.path].id for page in pages}
         scores = self._relevance_in(sharing).passages(ranking.query, set(ids.values()))
         sources = [
@@ -48,7 +48,7 @@ class Retriever:
     def sources(self, question: str, history: Sequence[MessageNode] = (), limit: int = 8) -> list[Page]:
         """The pages that `find` would draw on, best first."""
         sharing = Sharing(self.pages)
-        return self._choose(sharing, question, history, (), named_pages(sharing.wiki, question), limit)[0]
+        return self._choose(sharing, question, history, named_pages(sharing.wiki, question), limit)[0]
 
     def catalogue(self, budget: int, question: str = "") -> str:
         """The wiki's index. `question` matters only where the whole cannot fit."""
@@ -73,13 +73,10 @@ class Retriever:
         sharing: Sharing,
         question: str,
         history: Sequence[MessageNode],
-        earlier_pages: Sequence[str],
         named: Mapping[str, object],
         limit: int,
     ) -> tuple[list[Page], Ranking]:
-        last_question = next((node.text for node in reversed(history[-2:]) if node.role == "user"), "")
-        used = filter(None, map(sharing.wiki.resolve, earlier_pages))
-        earlier = list(dict.fromkeys(chain(named_pages(sharing.wiki, last_question), used)))
+        earlier = _pages_in_play(sharing.wiki, history)
         relevance = self._relevance_in(sharing)
         ranking = rank(relevance, question, history, earlier, is_open=sharing.seems_open, limit=limit)
 
@@ -103,3 +100,11 @@ class Retriever:
         if relevance is None or relevance.wiki is not sharing.wiki:
             relevance = self._relevance = Relevance(sharing.wiki, self.pages.index)
         return relevance
+
+
+def _pages_in_play(wiki: Wiki, history: Sequence[MessageNode]) -> list[str]:
+    """Those that the last question named, then those that the last answer cited, or was given."""
+    question = next((node.text for node in reversed(history[-2:]) if node.role == "user"), "")
+    answer = next((node for node in reversed(history) if node.role == "assistant"), None)
+    used = chain(named_pages(wiki, answer.text), map(wiki.resolve, source_paths(answer))) if answer else ()
+    return list(dict.fromkeys(filter(None, chain(named_pages(wiki, question), used))))

@@ -1,5 +1,6 @@
 """Fitting a long history into a prompt: the latest turns word for word, and a summary of the rest."""
 
+from bisect import bisect_right
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -18,6 +19,9 @@ RECENT_TURNS = 10
 """Each a question with its answer."""
 MAX_STEP = 60_000
 """Tokens read in one step. Models attend poorly to the middle of more."""
+MOST_READ, MOST_STEPS = 120_000, 24
+"""What one summary may cost, in tokens and in steps. Past either, long messages are read only in part."""
+SHORTEST_READ = 16
 
 INSTRUCTIONS = """\
 You summarise a long conversation for the assistant that will carry it on. Combine the summary so far \
@@ -110,8 +114,9 @@ class History:
         """Runs of text that fit, each with the number of messages then covered, or 0 inside a message."""
         pieces: list[str] = []
         size = covers = 0
-        for position in range(start, end):
-            parts = split(transcript_entry(self.turns[position]), room)
+        turns = _abridged(self.turns[start:end], min(MOST_READ, MOST_STEPS * room))
+        for position, turn in enumerate(turns, start):
+            parts = split(transcript_entry(turn), room)
             for number, part in enumerate(parts, 1):
                 if pieces and size + size_of(part) > room:
                     yield "".join(pieces), covers
@@ -121,3 +126,17 @@ class History:
                 covers = position + 1 if number == len(parts) else 0
         if pieces:
             yield "".join(pieces), covers
+
+
+def _abridged(turns: Sequence[Turn], tokens: int) -> list[Turn]:
+    """Every turn, with the longest cut to one length so that together they are about `tokens`."""
+    sizes = [size_of(turn.content) for turn in turns]
+    if sum(sizes) <= tokens:
+        return list(turns)
+    tokens -= TURN_OVERHEAD * len(turns)
+    fitting = bisect_right(range(max(sizes)), tokens, key=lambda most: sum(min(size, most) for size in sizes))
+    most = max(fitting - 1, SHORTEST_READ)
+    return [
+        turn._replace(content=clip(turn.content, most) + "…") if size > most else turn
+        for turn, size in zip(turns, sizes, strict=True)
+    ]

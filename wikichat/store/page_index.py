@@ -22,7 +22,7 @@ MANY_ROWS = 50
 
 # The comment is part of the schema's version: change it whenever `describe` changes.
 SCHEMA = f"""
--- facts 3
+-- facts 4
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, mtime INTEGER, size INTEGER, readable INTEGER, facts BLOB
 );

@@ -1,12 +1,13 @@
 """The wiki at one moment, in memory: which pages there are, and how they link to each other."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from wikichat.formats.link_targets import LinkTargets
 from wikichat.formats.names import name_key
 from wikichat.formats.page import stem_of
+from wikichat.formats.page_facts import Facts
 from wikichat.formats.search_text import fold
 from wikichat.model.page import PageEntry
 from wikichat.store.page_index import Record
@@ -68,6 +69,21 @@ class Wiki:
                 for target in self.link_targets(other)
             )
         ]
+
+    @cached_property
+    def by_spelling(self) -> Mapping[str, list[str]]:
+        return self._grouped(lambda facts: facts.spellings)
+
+    @cached_property
+    def by_mark(self) -> Mapping[str, list[str]]:
+        return self._grouped(lambda facts: facts.marks)
+
+    def _grouped(self, keys: Callable[[Facts], str]) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path, record in self.records.items():
+            for key in keys(record.facts).split():
+                groups.setdefault(key, []).append(path)
+        return groups
 
     @cached_property
     def by_importance(self) -> list[str]:

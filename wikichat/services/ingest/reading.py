@@ -95,7 +95,7 @@ class Reading:
     def _recall(self, part: str) -> Findings | None:
         match self._finished.get(self._key(part)):
             # What was written with a page in view may repeat it, and the page may be private by now.
-            case [summary, pages, shown] if False not in map(self._shareable, shown):
+            case [summary, pages, shown] if all(self._shareable(path, "") for path in shown):
                 return Findings(summary, tuple(Finding(*page) for page in pages), tuple(shown))
         return None
 
