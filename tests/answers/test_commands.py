@@ -9,7 +9,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from tests.support.wiki_work import found, make_chat
+from tests.support.wiki_work import found, make_chat, write_pages
 from wikichat.cli.main import main
 
 
@@ -43,10 +43,51 @@ def test_ask_once_saves_no_chat(space, run):
     assert not list(space.vault.chats.rglob("*.md"))
 
 
-def test_the_model_variable_overrides_the_chats_own(space, run, scripted):
+def test_the_model_variable_stands_in_for_a_model_that_is_not_on_offer(space, run, scripted):
     chat = make_chat(space, "q", "a", model="vendor/retired")
-    assert parsed(run("ask", "more", "--chat", chat.id, "--json"))["model"] == "scripted"
+    result = run("ask", "more", "--chat", chat.id, "--json")
+    assert parsed(result)["model"] == "scripted" and "not on offer" in result.stderr
     assert space.chats.load(chat.id).model == "vendor/retired"
+
+
+def test_a_chat_keeps_the_model_and_the_server_that_it_began_with(space, run, scripted):
+    scripted.models = ("scripted", "other")
+    chat = parsed(run("ask", "first", "--json"))["chat"]
+    assert space.chats.load(chat).model == f"scripted @ 127.0.0.1:{scripted.port}"
+    again = run("ask", "more", "--chat", chat, "--json", env={"WIKICHAT_MODEL": "other"})
+    assert parsed(again)["model"] == "scripted"
+    assert parsed(run("ask", "more", "--chat", chat, "--model", "other", "--json"))["model"] == "other"
+
+
+def test_the_quotes_provider_needs_no_other_variable_unset(run, scripted):
+    assert parsed(run("ask", "rye", "--json", env={"WIKICHAT_PROVIDER": "quotes"}))["model"] == "quotes"
+
+
+def test_a_question_that_is_not_utf8_is_refused_and_not_garbled(space, run):
+    assert "not UTF-8" in run("ask", "-", input="Un café noir?".encode("latin-1")).stderr
+    assert not list(space.vault.chats.rglob("*.md"))
+
+
+def test_an_unreadable_list_of_exclusions_is_explained(space, run):
+    write_pages(space.vault.root, {".obsidian/app.json": ""})
+    assert ".obsidian/app.json" in run("ask", "rye").stderr
+
+
+def test_a_search_may_start_with_a_dash(space, run):
+    make_chat(space, "thistle", "a")
+    assert parsed(run("search", "-thistle", "--json"))
+
+
+def test_ingesting_a_note_hides_its_links_to_private_pages(space, run, scripted):
+    note = (
+        'Call <a href="Divorce.md">the lawyer</a>, see [[Divorce]] or\n'
+        "[the lawyer](obsidian://open?vault=v&file=Divorce).\n\n- [[Divorce]]: the lawyer\n- [[Bread]]: rye"
+    )
+    write_pages(space.vault.root, {"Divorce.md": "---\nprivate: true\n---\nx", "Monday.md": note})
+    scripted.reply(found())
+    parsed(run("ingest", space.vault.root / "Monday.md", "--json"))
+    prompt = scripted.chats[0].prompt
+    assert "Divorce" not in prompt and "lawyer" not in prompt and "- [[Bread]]: rye" in prompt
 
 
 def test_a_failure_is_one_line(space, run, scripted):
@@ -61,6 +102,10 @@ def test_a_failure_is_one_line(space, run, scripted):
         ["promote", chat.id, chat.path[0].id, "--title", "T"],
         ["promote", chat.id, chat.path[1].id, "--title", "Tides"],
         ["ingest", "missing.pdf"],
+        ["--no-such-option"],
+        ["ask", "x", "--chat", ""],
+        ["sources", "x", "--limit", "9" * 20],
+        ["search", "x", "--folder", "\udce9"],
     ):
         result = run(*arguments, "--json")
         assert result.exit_code and not result.stdout, arguments

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.wiki_work import ask, make_chat, snapshot, write_pages
-from wikichat.formats.page_edits import added_under, with_index_lines
+from wikichat.formats.page_edits import added_under, with_index_lines, without_additions
 from wikichat.model.errors import WikichatError
 from wikichat.model.filing import NameTakenError, PageChange, PageForm
 from wikichat.store.changes import EditedError
@@ -182,3 +182,11 @@ def test_additions_only_insert(lines, newline):
     for after in (added_under(text, "Concepts", "NEW"), with_index_lines(text, [page])):
         shared = max(end for end in range(len(text) + 1) if after.startswith(text[:end]))
         assert after.endswith(text[shared:]) and after.count("NEW") == 1
+
+
+def test_an_index_whose_lines_end_in_cr_gains_a_line_and_no_second_section():
+    page = PageChange("wiki/b.md", "b", "b", "concept", "", None, "")
+    index = "# Index\r\r## Concepts\r\r- [[a]]\r\r## Sources\r"
+    patched = with_index_lines(index, [page])
+    assert patched == index.replace("[[a]]\r", "[[a]]\r- [[b]]\r")
+    assert without_additions(patched + "Mine\r", index, patched) == index + "Mine\r"

@@ -5,10 +5,12 @@ import sys
 
 import click
 
-from wikichat.cli.common import json_option, open_workspace, print_json
+from wikichat.cli.common import json_option, open_workspace, print_json, refresh_pages
+from wikichat.cli.models import stand_in
 from wikichat.cli.terminal import printable
 from wikichat.llm.provider import ProviderError
 from wikichat.model.errors import WikichatError
+from wikichat.model.settings import model_label
 from wikichat.services.reply import MAX_QUESTION, Reply
 
 
@@ -17,7 +19,7 @@ from wikichat.services.reply import MAX_QUESTION, Reply
 @click.option("--chat", "chat_id", metavar="ID", help="Continue this chat.")
 @click.option("--from", "parent", metavar="NODE", help="Ask under this message, or with `root` at the top.")
 @click.option("--once", is_flag=True, help="Save no chat.")
-@click.option("--model", envvar="WIKICHAT_MODEL", help="Answer with this model, not the chat's own.")
+@click.option("--model", help="Answer with this model, not the chat's own.")
 @json_option
 def ask(
     text: str, chat_id: str | None, parent: str | None, once: bool, model: str | None, as_json: bool
@@ -28,31 +30,44 @@ def ask(
     if once and chat_id:
         raise click.UsageError("--once saves nothing, so it cannot continue a --chat.")
     if text == "-":
-        text = sys.stdin.buffer.read(4 * MAX_QUESTION + 4).decode("utf-8-sig", "replace")
+        text = _piped_question()
     workspace = open_workspace()
     if not once:
         workspace.chats.ensure_folders()
-    workspace.pages.refresh()
-    if chat_id and not parent:
-        parent = workspace.chats.load(chat_id).thread.current_node
+    refresh_pages(workspace)
+    chat = None if chat_id is None else workspace.chats.load(chat_id)
+    if chat and not parent:
+        parent = chat.thread.current_node
     elif parent == "root":
         parent = None
 
     async def answer() -> Reply:
         replies = workspace.replies
         try:
-            reply = await (replies.once(text, model) if once else replies.ask(chat_id, parent, text, model))
+            other = model or await stand_in(workspace.models, chat.model if chat else "")
+            reply = await (replies.once(text, other) if once else replies.ask(chat_id, parent, text, other))
             await (reply.run() if as_json else _stream(reply))
         except ProviderError as error:
-            if error.kind != "model" or model:
+            if error.kind != "model" or model or not chat:
                 raise
             default = workspace.models.default_model()
             raise WikichatError(error.message, f'To use the default, pass --model "{default}".') from error
         finally:
             await workspace.models.aclose()
+        if chat and other and not model and not reply.error:
+            click.echo(
+                f"“{model_label(chat.model)}” is not on offer, so {reply.node.model} answered.", err=True
+            )
         return reply
 
     _report(asyncio.run(answer()), as_json)
+
+
+def _piped_question() -> str:
+    try:
+        return str(click.open_file("-", encoding="utf-8-sig").read(MAX_QUESTION + 1))
+    except UnicodeDecodeError:
+        raise WikichatError("The question is not UTF-8 text.", "Save it as UTF-8 and try again.") from None
 
 
 async def _stream(reply: Reply) -> None:

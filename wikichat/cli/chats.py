@@ -100,7 +100,7 @@ def _as_text(chat: Chat) -> str:
     return "\n\n".join(parts)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
 @click.option("--folder", metavar="F", help="Only in this folder.")
 @click.option("--since", type=DAY, metavar="D", help="From this day on, as 2026-05-23.")

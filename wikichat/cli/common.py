@@ -29,5 +29,12 @@ def open_workspace() -> Workspace:
     return workspace
 
 
+def refresh_pages(workspace: Workspace) -> None:
+    """Also says why, if the whole wiki is being kept from models."""
+    workspace.pages.refresh()
+    for problem in workspace.pages.exclusions().problems:
+        click.echo(f"{problem.path}: {problem.message} {problem.next_step}", err=True)
+
+
 def print_json(value: object) -> None:
     click.echo(orjson.dumps(value))

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from wikichat.cli.common import json_option, open_workspace, print_json
+from wikichat.cli.common import json_option, open_workspace, print_json, refresh_pages
+from wikichat.cli.models import stand_in
 from wikichat.cli.terminal import printable
 from wikichat.exchange.documents import MAX_TEXT_BYTES
 from wikichat.formats.front_matter import as_tags
@@ -68,7 +69,7 @@ def promote(
 @click.option("--thread", "threads", multiple=True, metavar="T", help="Of a chat, read these threads.")
 @click.option("--skip", multiple=True, metavar="SLUG", help="Reject this proposed page.")
 @click.option("--fresh", is_flag=True, help="Read the source again, even if it was read before.")
-@click.option("--model", envvar="WIKICHAT_MODEL", help="Read it with this model.")
+@click.option("--model", help="Read it with this model.")
 @json_option
 def ingest(
     what: str,
@@ -82,7 +83,7 @@ def ingest(
     """Propose pages from a file, a web article, a chat, or with - from standard input."""
     workspace = open_workspace()
     workspace.ingester.check_model()
-    workspace.pages.refresh()
+    refresh_pages(workspace)
     proposal = asyncio.run(_propose(workspace, what, threads, model, fresh))
     paths = {change.slug: change.path for change in proposal.changes()}
     if unknown := [slug for slug in skip if slug not in paths]:
@@ -114,6 +115,7 @@ async def _propose(
     ingester = workspace.ingester
     try:
         source = await _source(ingester, what, threads)
+        model = model or await stand_in(workspace.models, source.model)
         reading = await ingester.reading(source, model, fresh=fresh)
         estimate = reading.estimate
         if (unread := estimate.parts - estimate.parts_done) > (0 if sys.stderr.isatty() else 1):

@@ -1,6 +1,8 @@
 """The `wikichat` command: opens the app, or hands over to a subcommand."""
 
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,15 +33,27 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return pkgutil.resolve_name(f"wikichat.cli.{COMMANDS[cmd_name]}") if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_as_one_line():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _failures_as_one_line():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when a reader such as `head` has had enough.
-        except click.UsageError as error:
-            raise click.UsageError(error.format_message()) from error  # Without a context, it is one line.
-        except (WikichatError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
+
+
+@contextmanager
+def _failures_as_one_line() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly when a reader such as `head` has had enough.
+    except click.UsageError as error:
+        dashed = isinstance(error, click.NoSuchOption) and not error.option_name.startswith("--")
+        hint = " Put -- before a text that starts with a dash." * dashed
+        raise click.UsageError(error.format_message() + hint) from error  # Without a context, it is one line.
+    except (WikichatError, OSError, UnicodeError) as error:
+        raise click.ClickException(" ".join(str(error).split())) from error
 
 
 @click.group(

@@ -3,7 +3,7 @@
 import click
 import orjson
 
-from wikichat.cli.common import json_option, open_workspace, print_json
+from wikichat.cli.common import json_option, open_workspace, print_json, refresh_pages
 from wikichat.model.errors import WikichatError
 from wikichat.model.tree import MessageNode, Role, new_message, normalise
 
@@ -12,7 +12,7 @@ ROLES: dict[str, Role | None] = {"user": "user", "assistant": "assistant", "syst
 
 @click.command()
 @click.argument("question")
-@click.option("--limit", type=click.IntRange(1), default=8, show_default=True, help="How many pages.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=8, show_default=True, help="How many pages.")
 @json_option
 def sources(question: str, limit: int, as_json: bool) -> None:
     """List the pages that QUESTION would bring, best first.
@@ -20,7 +20,7 @@ def sources(question: str, limit: int, as_json: bool) -> None:
     With -, read JSON lines of {question, history: [{role, content}]} and print a JSON line for each.
     """
     workspace = open_workspace()
-    workspace.pages.refresh()
+    refresh_pages(workspace)
 
     def slugs(text: str, history: list[MessageNode]) -> list[str]:
         return [page.slug for page in workspace.retriever.sources(normalise(text), history, limit)]

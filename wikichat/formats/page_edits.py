@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import wraps
+from typing import Concatenate, ParamSpec
 from urllib.parse import quote
 
 from wikichat.formats import front_matter
@@ -26,6 +28,20 @@ _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})", re.MULTILINE)
 _LOADS = re.compile(r"(?<!!)!++(?=\[)|<(?=[a-zA-Z])(?!https?://[^\s<>]*+>)")
 _LIST_ITEM = re.compile(r"[ \t]*[-*+] ")
 
+P = ParamSpec("P")
+
+
+def _with_any_line_ends(edit: Callable[Concatenate[str, P], str]) -> Callable[Concatenate[str, P], str]:
+    """Lets an edit that knows LF and CRLF work on a text whose lines end in CR alone."""
+
+    @wraps(edit)
+    def edited(text: str, /, *args: P.args, **kwargs: P.kwargs) -> str:
+        if "\n" in text or "\r" not in text:
+            return edit(text, *args, **kwargs)
+        return edit(text.replace("\r", "\n"), *args, **kwargs).replace("\n", "\r")
+
+    return edited
+
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
@@ -36,6 +52,7 @@ def markdown_link(label: str, address: str) -> str:
     return f"[{label}]({quote(address, safe=':/?#@!$&*+,;=%')})"
 
 
+@_with_any_line_ends
 def closed(markdown: str) -> str:
     """With any code block that was left open closed, so that what follows is not swallowed by it."""
     if prose_of(markdown + "\n\n.").endswith("."):
@@ -69,6 +86,7 @@ def new_page(
     )
 
 
+@_with_any_line_ends
 def with_source(text: str, source: str, today: str) -> str:
     """Note a source and the date, where the page's front matter can take them as it stands."""
     fields = front_matter.parse(text).fields
@@ -88,11 +106,13 @@ def with_source(text: str, source: str, today: str) -> str:
         return text
 
 
+@_with_any_line_ends
 def appended(text: str, addition: str) -> str:
     """`addition` at the end, after a blank line."""
     return _inserted(text, len(text), addition)
 
 
+@_with_any_line_ends
 def added_under(text: str, heading: str, addition: str) -> str:
     """`addition` at the end of the named section's own text, or in a new section at the end."""
     end = _section_end(text, heading)
@@ -101,6 +121,7 @@ def added_under(text: str, heading: str, addition: str) -> str:
     return _inserted(text, end, addition)
 
 
+@_with_any_line_ends
 def with_index_lines(index: str, pages: Sequence[PageChange]) -> str:
     """A line for each page under its type, unless the index lists the page already."""
     folded = name_key(index)
@@ -123,6 +144,7 @@ def with_index_lines(index: str, pages: Sequence[PageChange]) -> str:
     return index
 
 
+@_with_any_line_ends
 def with_log_entry(log: str, moment: datetime, verb: str, subject: str, lines: Sequence[str]) -> str:
     entry = "\n".join([f"## [{moment.astimezone():%Y-%m-%d %H:%M}] {verb} | {one_line(subject)}", *lines])
     return appended(log if log.strip() else log + "# Wiki Log\n", entry)
@@ -130,16 +152,15 @@ def with_log_entry(log: str, moment: datetime, verb: str, subject: str, lines: S
 
 def without_additions(current: str, before: str, after: str) -> str:
     """Take the lines that turned `before` into `after` out of a text that has changed again since."""
-    lines = current.split("\n")[::-1]
-    added = Counter(map(str.rstrip, after.split("\n"))) - Counter(map(str.rstrip, before.split("\n")))
+    added = Counter(map(str.rstrip, after.splitlines())) - Counter(map(str.rstrip, before.splitlines()))
     kept = []
-    for line in lines:
+    for line in reversed(current.splitlines(keepends=True)):
         # The index's own headings stay, since they may have gained other entries.
         if added[line.rstrip()] and line.startswith(("- ", "## [")):
             added[line.rstrip()] -= 1
         else:
             kept.append(line)
-    return "\n".join(reversed(kept))
+    return "".join(reversed(kept))
 
 
 def _section_end(text: str, heading: str) -> int | None:

@@ -17,6 +17,11 @@ EMBED_LENGTH = 2000
 
 _BULLET = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]+[*_]*")
 _DEFINITION = re.compile(r" {0,3}\[[^\]]+\]:[ \t]*<?([^>\s]+)")
+_ADDRESS = re.compile(
+    r"""href=["'](?P<quoted>[^"'<>]+)["'](?:[^<>]*>[^<>]*</a>)?"""
+    r"|(?:\[[^\[\]]*\]\()?obsidian://[^\s)]{0,300}?file=(?P<file>[^\s&)]+)[^\s)]*\)?"
+)
+_LINK_SIGNS = ("[[", "](", "]:", "href=", "obsidian://")
 
 
 class Sharing:
@@ -54,7 +59,7 @@ class Sharing:
     def text(self, text: str, from_path: str) -> str:
         """Without its links to private pages, in code or not, and without list items that describe one."""
         strict = is_bookkeeping(from_path)
-        if not strict and "[[" not in text and "](" not in text and "]:" not in text:
+        if not strict and not any(sign in text for sign in _LINK_SIGNS):
             return text
         kept = []
         dropped_indent = None
@@ -83,17 +88,22 @@ class Sharing:
         return replace_links(text, embedded, markdown=True) if "![" in text else text
 
     def _line(self, line: str, from_path: str) -> str | None:
-        if "[" not in line:
-            return line
         if (definition := _DEFINITION.match(line)) and self.hides(unquote(definition[1]), from_path):
             return None
         bullet = _BULLET.match(line)
-        for link in reversed(find_links(line, markdown=True, prose=line)):
+        pieces, done = [], 0
+        for link in find_links(line, markdown=True, prose=line):
             if self.hides(link.target, from_path):
                 if bullet and bullet.end() == link.start:
                     return None
-                line = line[: link.start] + HIDDEN + line[link.end :]
-        return line
+                pieces += [line[done : link.start], HIDDEN]
+                done = link.end
+
+        def address(match: re.Match[str]) -> str:
+            target = unquote(match["quoted"] or match["file"]).partition("#")[0]
+            return HIDDEN if self.hides(target, from_path) else match[0]
+
+        return _ADDRESS.sub(address, "".join([*pieces, line[done:]]))
 
     def _listing_line(self, line: str, from_path: str) -> str | None:
         """The catalogue and the log are about their pages, so a line stays only if all it names is safe."""

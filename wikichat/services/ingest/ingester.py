@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wikichat.exchange.documents import fetch_article, read_bytes, read_document
+from wikichat.exchange.documents import Document, fetch_article, read_bytes, read_document
 from wikichat.formats.page_edits import one_line
 from wikichat.model.chat import default_title
 from wikichat.model.errors import WikichatError
@@ -18,6 +18,7 @@ from wikichat.services.ingest.reading import Reading
 from wikichat.services.ingest.sources import PRIVATE, Source, chat_source, document_source
 from wikichat.services.models import Models
 from wikichat.services.retrieve import Retriever
+from wikichat.services.sharing import Sharing
 from wikichat.store.chats import ChatStore
 from wikichat.store.finished_parts import FinishedParts
 
@@ -39,7 +40,7 @@ class Ingester:
         return chat_source(self._chats.load(chat_id), threads, self._pages)
 
     def from_file(self, path: Path) -> Source:
-        vault = self._filing.vault
+        vault, relative = self._filing.vault, ""
         for place in (path.parent.resolve() / path.name, path.resolve()):
             if not place.is_relative_to(vault.root):
                 continue
@@ -50,17 +51,17 @@ class Ingester:
                     return self.from_chat(chat.id)
             if self._pages.exclusions().cover(relative):
                 raise WikichatError(f"{relative} is in an excluded folder.", PRIVATE)
-        return document_source(read_document(path), self._pages)
+        return self._source(read_document(path), relative)
 
     def from_upload(self, data: bytes, name: str) -> Source:
-        return document_source(read_bytes(data, name), self._pages)
+        return self._source(read_bytes(data, name))
 
     def from_text(self, text: str, title: str = "") -> Source:
         if not (text := normalise(text)):
             raise WikichatError("There is no text to ingest.", "Paste some first.")
         name = (title.strip() or default_title(text.partition("\n")[0])).replace("/", " ")
         document = read_bytes(f"{text}\n".encode(), f"{name}.md")
-        return document_source(replace(document, title=one_line(title) or document.title), self._pages)
+        return self._source(replace(document, title=one_line(title) or document.title))
 
     async def from_url(self, url: str) -> Source:
         return await asyncio.to_thread(document_source, await fetch_article(url), self._pages)
@@ -88,6 +89,11 @@ class Ingester:
 
     def undo(self, filed: Filed) -> None:
         self._filing.undo(filed)
+
+    def _source(self, document: Document, path: str = "") -> Source:
+        """One of the user's own notes may link to private pages, like any page that is sent."""
+        source, sharing = document_source(document, self._pages), Sharing(self._pages)
+        return replace(source, title=sharing.text(source.title, ""), text=sharing.text(source.text, path))
 
     def _rules(self) -> str:
         for name in RULES_FILES:
