@@ -15,7 +15,7 @@ from scripts.benchmark.harness import Bench, prepared
 from scripts.benchmark.rows import Row
 from scripts.benchmark.workload import SCALES, Workload
 
-SUITES = ("store", "services", "command_line")
+SUITES = ("store", "services", "command_line", "screens")
 """Modules of this package, each with `measure(bench) -> Figures`."""
 
 

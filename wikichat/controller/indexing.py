@@ -56,7 +56,7 @@ class Indexer:
 
     async def _run(self) -> None:
         workspace = self._workspace
-        watcher = Watcher(workspace.vault)
+        watcher = Watcher(workspace.vault, workspace.chats.is_own_write)
         await self._refresh(await asyncio.to_thread(watcher.look))
         self.ready.set()
         await self._attempt(workspace.trash.purge)
