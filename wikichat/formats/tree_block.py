@@ -131,7 +131,8 @@ def write_record(node: MessageNode, digest: str = "") -> bytes:
 def write_line(fields: dict[str, Any]) -> bytes:
     """Nothing in the line can close the HTML comment that hides the block."""
     try:
-        line = orjson.dumps(fields, default=dict)
+        # Lines are cached by the thousand, and orjson's own bytes each keep a 4 kB allocation.
+        line = bytes(memoryview(orjson.dumps(fields, default=dict)))
     except orjson.JSONEncodeError:  # Half a surrogate pair in a model's reasoning must not cost the answer.
         line = normalise(json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=dict)).encode()
     return line.replace(b"-->", rb"--\u003e").replace(b"--!>", rb"--!\u003e")
