@@ -1,6 +1,7 @@
 """`ask`, `promote` and `ingest`, as a script runs them."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -71,6 +72,20 @@ def test_a_question_that_is_not_utf8_is_refused_and_not_garbled(space, run):
 def test_an_unreadable_list_of_exclusions_is_explained(space, run):
     write_pages(space.vault.root, {".obsidian/app.json": ""})
     assert ".obsidian/app.json" in run("ask", "rye").stderr
+
+
+def test_piped_output_is_utf8_whatever_the_code_page(space):
+    chat = make_chat(space, "苔", "a")
+    command = [sys.executable, "-m", "wikichat", "--vault", space.vault.root, "show", chat.id]
+    assert "苔".encode() in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+
+def test_an_export_includes_a_copy_that_sync_has_just_left(space, run):
+    chat = make_chat(space, "q", "a")
+    file = space.vault.root / space.chats.path_of(chat.id)
+    text = file.read_text("utf-8").replace("<!--", "## user [09:00]\nFrom the phone\n\n<!--")
+    file.with_suffix(".sync-conflict-20260102-153000-ABCDEFG.md").write_text(text, "utf-8")
+    assert "From the phone" in run("export", chat.id, "--format", "json").stdout
 
 
 def test_a_search_may_start_with_a_dash(space, run):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.wiki_work import ask, make_chat, snapshot, write_pages
-from wikichat.formats.page_edits import added_under, with_index_lines, without_additions
+from wikichat.formats.page_edits import added_under, with_index_lines, with_source, without_additions
 from wikichat.model.errors import WikichatError
 from wikichat.model.filing import NameTakenError, PageChange, PageForm
 from wikichat.store.changes import EditedError
@@ -190,3 +190,8 @@ def test_an_index_whose_lines_end_in_cr_gains_a_line_and_no_second_section():
     patched = with_index_lines(index, [page])
     assert patched == index.replace("[[a]]\r", "[[a]]\r- [[b]]\r")
     assert without_additions(patched + "Mine\r", index, patched) == index + "Mine\r"
+
+
+def test_a_new_source_leaves_the_list_as_its_owner_wrote_it():
+    page = "---\r\nsources:\r\n  # Read in May\r\n  - A book  # lent to Jo\r\nrating: 4\r\n---\r\nText"
+    assert with_source(page, "[[s]]", "2026-01-01") == page.replace("rating", '  - "[[s]]"\r\nrating')

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.chats.devices import chat_of
 from wikichat.model.editing import delete_branch
+from wikichat.model.tree import new_message
 from wikichat.store import chat_search
 
 
@@ -67,6 +68,14 @@ def test_titles_lead_and_do_not_repeat_a_message(laptop):
     ]
     laptop.say(titled, "Kelp after all")
     assert [hit.role for hit in laptop.chats.search("kelp")] == ["assistant", "user", "user"]
+
+
+def test_the_best_of_thousands_of_matches_leads_however_old(laptop):
+    laptop.start("Kelp kelp kelp", title="Old")
+    chat = chat_of("Q", title="New")
+    later = [new_message(chat.path[0].id, "assistant", f"Some kelp, number {n}") for n in range(3000)]
+    laptop.chats.create(replace(chat, nodes={**chat.nodes, **{node.id: node for node in later}}))
+    assert found(laptop, "kelp", limit=1) == ["Kelp kelp kelp"]
 
 
 def test_filters_apply_before_the_limit(laptop, monkeypatch):

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.chats.devices import Device, chat_of, path, texts
+from wikichat.formats.chat_reader import read_chat
 from wikichat.model import clock
 from wikichat.model.errors import CancelledError, NotFoundError, WikichatError
 from wikichat.model.progress import Refreshed
@@ -207,3 +208,13 @@ def test_a_chat_past_the_size_limit_is_reported_and_never_grown_past_it(laptop, 
     laptop.chats.refresh()
     assert ["larger than" in problem.message for problem in laptop.chats.problems()] == [True]
     assert path(laptop.chats.load(chat.id)) == ["Q"]
+
+
+def test_the_models_server_has_a_key_of_its_own(laptop):
+    chat = laptop.start("Q", "A")
+    file = laptop.vault.root / laptop.chats.path_of(chat.id)
+    for model in ("big @ example.org", "small @ [::1]:8080", "quotes"):
+        laptop.chats.update(chat.id, lambda now, model=model: replace(now, model=model))
+        assert read_chat(file.read_bytes()).chat.model == model
+        assert f"\nmodel: {model.split()[0]}\n" in file.read_text("utf-8")
+    assert "model_server" not in file.read_text("utf-8")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.exchange.samples import EXPORTS, conversation, transcript, tree
+from tests.exchange.samples import EXPORTS, as_bytes, conversation, transcript, tree
 from wikichat.exchange.export import export_json
 from wikichat.exchange.history.fields import moment
 from wikichat.exchange.history.reading import Found, read_export
@@ -129,3 +129,12 @@ def test_depth_needs_no_recursion(save):
 )
 def test_times_in_any_usual_spelling(spelling):
     assert clock.stamp(moment(None, 0, "soon", spelling)) == "2025-12-29T09:20:00Z"
+
+
+def test_chatgpt_keeps_the_words_of_a_speaker_that_is_new_or_spelt_otherwise(tmp_path):
+    export = conversation("c", ("Why?", None), ("Because.", "Why?"))
+    export["mapping"]["Why?"]["message"]["author"]["role"] = "User"
+    export["mapping"]["Because."]["message"]["author"]["role"] = "agent"
+    (tmp_path / "c.json").write_bytes(as_bytes(export))
+    [chat] = chats_in(tmp_path / "c.json")
+    assert [(node.role, node.text) for node in chat.path] == [("user", "Why?"), ("assistant", "Because.")]

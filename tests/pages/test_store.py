@@ -7,6 +7,7 @@ from wikichat.model.errors import CancelledError, WikichatError
 from wikichat.model.progress import Refreshed
 from wikichat.store import page_files
 from wikichat.store.pages import BATCH, PageChangedError, PageStore
+from wikichat.store.trash import Trash
 from wikichat.store.vault import Vault
 
 
@@ -212,3 +213,13 @@ def test_real_vaults_open_and_every_slug_leads_back(outside_data, home, name):
     assert pages.entries()
     assert all(pages.resolve(entry.slug) == entry.path for entry in pages.entries())
     assert all(pages.is_shareable(entry.path) for entry in pages.entries())
+
+
+def test_erasing_a_page_from_the_trash_erases_its_history(vault, pages):
+    for path in ("gone.md", "rewritten.md"):
+        pages.write(path, "First")
+        pages.write(path, "Second", expected="First")
+        pages.delete(path)
+    pages.write("rewritten.md", "Afresh")
+    Trash(vault).empty()
+    assert [file.parent.name for file in vault.page_history.rglob("*Z.md")] == ["rewritten.md"]

@@ -4,20 +4,13 @@ from datetime import datetime
 
 import click
 
-from wikichat.cli.common import json_option, open_workspace, print_json
+from wikichat.cli.common import json_option, print_json, refreshed_chats
 from wikichat.cli.terminal import printable
 from wikichat.model.chat import Chat
 from wikichat.model.notice import Notice
 from wikichat.model.search import SearchHit
-from wikichat.store.chats import ChatStore
 
 DAY = click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S"])
-
-
-def _refreshed_chats() -> ChatStore:
-    chats = open_workspace().chats
-    chats.refresh()
-    return chats
 
 
 def _say(text: str, *, err: bool = False) -> None:
@@ -34,7 +27,7 @@ def _tell(notice: Notice) -> None:
 @json_option
 def list_chats(folder: str | None, as_json: bool) -> None:
     """List the chats: pinned first, then newest."""
-    chats = _refreshed_chats()
+    chats = refreshed_chats()
     entries = chats.entries(folder)
     if as_json:
         print_json([entry._asdict() for entry in entries])
@@ -62,7 +55,7 @@ def list_chats(folder: str | None, as_json: bool) -> None:
 @json_option
 def show(chat_id: str, as_json: bool) -> None:
     """Print a chat's current thread. With --json, every branch."""
-    chats = _refreshed_chats()
+    chats = refreshed_chats()
     chat = chats.load(chat_id)
     if as_json:
         print_json(_as_json(chat))
@@ -121,7 +114,7 @@ def search(
     if mistyped := [word for word in query[1:] if word.startswith("--")]:
         raise click.NoSuchOption(mistyped[0])
     first, last = (moment.date() if moment else None for moment in (since, until))
-    hits = _refreshed_chats().search(
+    hits = refreshed_chats().search(
         " ".join(query), folder=folder, since=first, until=last, model=model, limit=limit
     )
     if as_json:

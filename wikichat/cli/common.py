@@ -6,6 +6,7 @@ import click
 import orjson
 
 from wikichat.model.errors import WikichatError
+from wikichat.store.chats import ChatStore
 from wikichat.store.vault import device_home
 from wikichat.workspace import Workspace
 
@@ -27,6 +28,13 @@ def open_workspace() -> Workspace:
     workspace = Workspace(root)
     workspace.recover()
     return workspace
+
+
+def refreshed_chats() -> ChatStore:
+    """With any copies from sync merged."""
+    chats = open_workspace().chats
+    chats.refresh()
+    return chats
 
 
 def refresh_pages(workspace: Workspace) -> None:

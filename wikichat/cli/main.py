@@ -1,6 +1,8 @@
 """The `wikichat` command: opens the app, or hands over to a subcommand."""
 
+import io
 import pkgutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,6 +76,8 @@ def _failures_as_one_line() -> Iterator[None]:
 @click.pass_context
 def main(ctx: click.Context, vault: Path | None, demo: bool, web: bool, port: int, no_open: bool) -> None:
     """Branching conversations with an LLM about your markdown wiki. With no command, opens the app."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # On Windows a pipe would get the local code page.
     if demo:
         from wikichat.store.assets import copy_sample
         from wikichat.store.vault import device_home

@@ -9,9 +9,12 @@ from wikichat.formats.front_matter import Quoted, Value
 from wikichat.formats.transcript import write_block
 from wikichat.formats.tree_block import write_line, write_record, write_tree
 from wikichat.model.chat import Chat
+from wikichat.model.settings import ModelRef
 from wikichat.model.tree import MessageNode, text_sum
 
 SETTINGS = ("title", "model", "pinned", "folder")
+SERVER_KEY = "model_server"
+"""Apart from `model`, which other programs read as a name. It is left out when empty."""
 
 Written = dict[str, tuple[MessageNode, bytes, bytes]]
 """The block, if it is on the path, and the record that were last written for each node."""
@@ -52,13 +55,15 @@ def with_chat(file: ChatFile, chat: Chat, milliseconds: int) -> ChatFile:
 
 
 def fields_of(chat: Chat) -> dict[str, Value]:
+    model = ModelRef.parse(chat.model)
     return {
         "id": Quoted(chat.id),
         "title": Quoted(chat.title),
         "folder": chat.folder,
         "created": chat.created,
         "updated": chat.updated,
-        "model": chat.model,
+        "model": model.name,
+        SERVER_KEY: model.server,
         "pinned": chat.pinned,
         "message_count": len(chat.path),
         "tags": tuple(chat.tags),
@@ -80,8 +85,14 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
         lines.append(entry[2])
 
     fields = fields_of(chat)
-    changes = {key: value for key, value in fields.items() if file.stated.get(key) != value}
-    head = front_matter.patch(file.head, changes) if file.head else front_matter.render(fields)
+    stated = {SERVER_KEY: "", **file.stated}
+    changes: dict[str, Value | None] = {key: new for key, new in fields.items() if stated.get(key) != new}
+    if changes.get(SERVER_KEY) == "":
+        changes[SERVER_KEY] = None
+    if file.head:
+        head = front_matter.patch(file.head, changes)
+    else:
+        head = front_matter.render({key: new for key, new in fields.items() if new or key != SERVER_KEY})
     pieces = [f"{file.preamble}\n".encode(), *blocks, *write_tree(lines + _other_lines(file))]
     if file.newline != "\n":
         head = head.replace("\r\n", "\n").replace("\n", file.newline)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wikichat.formats import front_matter
 from wikichat.formats.binding import Bound, bind_sealed, bind_unsealed
-from wikichat.formats.chat_file import ChatFile
+from wikichat.formats.chat_file import SERVER_KEY, ChatFile
 from wikichat.formats.conflicts import conflict_sides, without_conflict_suffix, without_markers
 from wikichat.formats.front_matter import Value, as_bool, as_tags, as_text
 from wikichat.formats.merge import merge, settle_threads
@@ -19,6 +19,7 @@ from wikichat.formats.tree_block import Tree, read_trees
 from wikichat.formats.union import derived_id
 from wikichat.model.chat import INBOX, MAIN_THREAD, Chat, default_title
 from wikichat.model.errors import WikichatError
+from wikichat.model.settings import ModelRef
 from wikichat.model.tree import MessageNode, Thread
 
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
@@ -101,7 +102,7 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         created or _date_in(origin.name) or updated,
         updated,
         as_text(fields.get("folder")) or INBOX,
-        as_text(fields.get("model")),
+        _model(fields),
         as_bool(fields.get("pinned")),
         as_tags(fields.get("tags", fields.get("tag"))),
         bound.nodes,
@@ -135,6 +136,11 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         merged,
         warning,
     )
+
+
+def _model(fields: dict[str, Any]) -> str:
+    name, server = ModelRef.parse(as_text(fields.get("model")))
+    return name and str(ModelRef(name, server or as_text(fields.get(SERVER_KEY)).lower()))
 
 
 def _stated(fields: dict[str, Any]) -> dict[str, Value]:

@@ -18,6 +18,7 @@ _PLAIN = re.compile(r"[^\W\d_][\w./@+-]*(?::?[\w./@+-]| [\w./@+-])*+")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
 _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_DASH = re.compile(" *- +")
 _LINE_COMMENT = re.compile(r"""\s*+(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^"'#]*?[^"'#\s])([ \t]++#.*)""")
 
 
@@ -120,7 +121,7 @@ def render(fields: Mapping[str, Value]) -> str:
 
 def patch(text: str, changes: Mapping[str, Value | None]) -> str:
     """Set these keys, or with None remove them. Every other byte stays as it is."""
-    _, head, body, error = parse(text)
+    fields, head, body, error = parse(text)
     if error:
         raise WikichatError(error, "Correct it in a text editor.")
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
@@ -129,7 +130,8 @@ def patch(text: str, changes: Mapping[str, Value | None]) -> str:
         head, body = f"{mark}---{newline}---{newline}", text.removeprefix(mark)
     lines = head.removesuffix("\n").split("\n")
     for key, value in changes.items():
-        _set(lines, key, value, newline.removesuffix("\n"))
+        if not _extend(lines, key, fields.get(key), value, newline.removesuffix("\n")):
+            _set(lines, key, value, newline.removesuffix("\n"))
     head = "\n".join(lines) + "\n"
     if parse(head).error:
         raise WikichatError("Its front matter is laid out unusually.", "Put each key on a line of its own.")
@@ -171,6 +173,17 @@ def _find(lines: list[str], key: str) -> list[tuple[int, int, str]]:
                 end = number + 1
         found.append((start, end, match[0]))
     return found
+
+
+def _extend(lines: list[str], key: str, old: object, new: Value | None, line_end: str) -> bool:
+    """Add to a list that has an item to a line, keeping its layout and comments. False for other changes."""
+    if not (isinstance(old, list) and isinstance(new, list | tuple) and list(new[: len(old)]) == old):
+        return False
+    for start, end, _ in _find(lines, key)[-1:]:
+        if dash := next(filter(None, map(_DASH.match, lines[start + 1 : end])), None):
+            lines[end:end] = [f"{dash[0]}{_written(item)}{line_end}" for item in new[len(old) :]]
+            return True
+    return False
 
 
 def _set(lines: list[str], key: str, value: Value | None, line_end: str) -> None:

@@ -20,6 +20,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u2000-\u206f\u3001\u3002]+")
 _QUERY_PART = re.compile(r'"([^"]*)"|([^\s"]+)')
@@ -69,7 +70,9 @@ def match_query(query: str, *, prefix: bool = True) -> str:
 
 def fold(text: str) -> str:
     """Lower case without accents, and of the same length, so that offsets carry over."""
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
+    return text.lower()
 
 
 def spaced_words(text: str) -> str:

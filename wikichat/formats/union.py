@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import orjson
 
-from wikichat.model.tree import ID_ALPHABET, MessageNode, text_sum
+from wikichat.model.tree import MessageNode, id_from, text_sum
 
 Tombstones = Mapping[str, tuple[str, ...]]
 Parents = Mapping[str, str | None]
@@ -17,7 +17,7 @@ Parents = Mapping[str, str | None]
 def derived_id(*parts: str | None, length: int = 8) -> str:
     """An id that every device works out alike."""
     digest = hashlib.sha256(repr(parts).encode(errors="backslashreplace")).digest()
-    return "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:length])
+    return id_from(digest[:length])
 
 
 def history(node: MessageNode) -> tuple[str, ...]:

@@ -56,8 +56,12 @@ def get_path_to_root(nodes: Mapping[str, MessageNode], node_id: str | None) -> l
     return path
 
 
+def id_from(data: bytes) -> str:
+    return "".join([ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in data])
+
+
 def new_id(length: int = 8) -> str:
-    return "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in os.urandom(length))
+    return id_from(os.urandom(length))
 
 
 def normalise(text: str) -> str:

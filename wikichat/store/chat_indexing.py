@@ -9,6 +9,7 @@ from wikichat.formats.names import name_key
 from wikichat.formats.search_text import index_text
 from wikichat.formats.wikilinks import find_links
 from wikichat.model.chat import Chat
+from wikichat.model.settings import ModelRef
 from wikichat.model.tree import MessageNode
 from wikichat.store.files import Stamp
 
@@ -85,8 +86,9 @@ class Update:
         else:
             rows = self._execute(select, (key,))
         known = {row[1:]: row[0] for row in rows}
+        usual_model = ModelRef.parse(chat.model).name
         for node in nodes:
-            model = node.model or (chat.model if node.role == "assistant" else "")
+            model = node.model or (usual_model if node.role == "assistant" else "")
             row = node.id, node.role, node.at or chat.created, model, node.text
             if known.pop(row, None) is None:
                 self._new.append((key, *row))

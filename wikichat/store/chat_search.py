@@ -8,7 +8,7 @@ from wikichat.model import clock
 from wikichat.model.search import SearchHit
 from wikichat.store.chat_index import ChatIndex
 
-RANKED = 1500
+RANKED = 20_000
 """Of more matches than this, only the latest are ranked."""
 LONGEST_ENDING = 5
 

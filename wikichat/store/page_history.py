@@ -24,3 +24,10 @@ def versions_of(vault: Vault, path: str) -> list[PageVersion]:
             at = datetime.strptime(file.name, _NAME).replace(tzinfo=UTC)
             versions.append(PageVersion(path, clock.stamp(at), vault.relative(file)))
     return versions
+
+
+def erase_versions(vault: Vault, path: str) -> None:
+    for version in versions_of(vault, path):
+        (vault.root / version.file).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # There is none, or it holds something of another program's.
+        (vault.page_history / path).rmdir()

@@ -16,6 +16,7 @@ from wikichat.model.errors import NotFoundError
 from wikichat.model.trash import DAYS_KEPT, TrashItem
 from wikichat.store.files import free_path, is_inside, move_file, write_atomically, writing
 from wikichat.store.locks import locked
+from wikichat.store.page_history import erase_versions
 from wikichat.store.vault import Vault
 
 NOTE = ".wikichat.json"
@@ -69,7 +70,11 @@ class Trash:
     def _erase(self, items: list[TrashItem]) -> None:
         if items:
             with writing("empty the trash"), locked(self._lock):
-                for item in set(items).intersection(self._noted()):
+                noted = set(self._noted())
+                staying = {item.path for item in noted.difference(items)}
+                for item in noted.intersection(items):
+                    if item.path not in staying and not (self._vault.root / item.path).exists():
+                        erase_versions(self._vault, item.path)
                     self.file_of(item).unlink(missing_ok=True)
                     self._note_of(item).unlink(missing_ok=True)
 

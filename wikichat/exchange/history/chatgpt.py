@@ -4,7 +4,7 @@ import json
 
 from wikichat.exchange.history.chatgpt_citations import with_links
 from wikichat.exchange.history.conversation import Conversation, Step
-from wikichat.exchange.history.fields import Fields, fields, items, key, moment, objects, text
+from wikichat.exchange.history.fields import Fields, fields, items, key, moment, objects, role, text
 from wikichat.exchange.history.writing import document, paragraphs
 from wikichat.model.tree import Status
 
@@ -46,17 +46,18 @@ def _step(node_key: str, node: Fields, default_model: str) -> Step:
     hidden = Step(node_key, key(node.get("parent")))
     message = fields(node.get("message"))
     metadata, content = fields(message.get("metadata")), fields(message.get("content"))
-    role, kind = fields(message.get("author")).get("role"), content.get("content_type")
+    author, kind = fields(message.get("author")).get("role"), content.get("content_type")
+    speaker = role(author) if author else None
     recipient = text(message.get("recipient"), "all")
     if metadata.get("is_visually_hidden_from_conversation"):
         return hidden
     step = hidden._replace(at=moment(message.get("create_time")))
-    if role == "user" and kind not in _NOT_SPEECH:
+    if speaker == "user" and kind not in _NOT_SPEECH:
         return step._replace(role="user", text=_speech(content), attachments=_uploads(content, metadata))
-    if role == "tool":
+    if author == "tool":
         made = [name for name, image in _images(content) if _is_generated(image)]
         return step._replace(role="assistant", attachments=made) if made else hidden
-    if role != "assistant":
+    if speaker != "assistant":
         return hidden
     step = step._replace(role="assistant", model=text(metadata.get("model_slug"), default_model))
     if recipient in _CANVAS_CALLS:

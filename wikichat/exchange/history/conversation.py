@@ -16,7 +16,7 @@ from wikichat.formats.front_matter import as_tags
 from wikichat.formats.names import slugify
 from wikichat.model import clock
 from wikichat.model.chat import MAIN_THREAD, Chat, default_title
-from wikichat.model.tree import ID_ALPHABET, NO_DETAILS, MessageNode, Role, Status, Thread, normalise
+from wikichat.model.tree import NO_DETAILS, MessageNode, Role, Status, Thread, id_from, normalise
 
 MAX_TITLE = 1_000
 ARCHIVED_TAG = "archived"
@@ -65,7 +65,7 @@ class _Turn:
 
 def derived_id(*keys: str, length: int = 10) -> str:
     digest = hashlib.sha256("\0".join(keys).encode(errors="replace")).digest()
-    return "".join([ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in digest[:length]])
+    return id_from(digest[:length])
 
 
 def to_chat(conversation: Conversation) -> Chat | None:
