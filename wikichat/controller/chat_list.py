@@ -11,6 +11,8 @@ PINNED = "/pinned"
 """The section of pinned chats. No folder can have this name."""
 FIRST_ROWS = 12
 MORE_ROWS = 50
+# The section above the folders has the plain word "Pinned".
+FOLDER_TITLES = {"pinned": "Pinned folder", "chatgpt": "ChatGPT", "open-webui": "Open WebUI"}
 
 
 class Section(NamedTuple):
@@ -61,7 +63,7 @@ class ChatList:
 
 
 def folder_title(folder: str) -> str:
-    if folder == "pinned":
-        return "Pinned folder"  # The section above has the plain word.
+    if folder in FOLDER_TITLES:
+        return FOLDER_TITLES[folder]
     title = folder.replace("-", " ").replace("/", " / ") or "Unfiled"
     return title[0].upper() + title[1:]

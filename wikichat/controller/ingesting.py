@@ -126,10 +126,9 @@ class Ingesting:
         await self._open(lambda: asyncio.to_thread(self._ingester.from_file, path))
 
     async def open_url(self, url: str) -> None:
-        url = url.strip()
-        await self._open(
-            lambda: self._ingester.from_url(url if "://" in url or not url else f"https://{url}")
-        )
+        if not (url := url.strip()):
+            raise WikichatError("Paste the article’s web address first.")
+        await self._open(lambda: self._ingester.from_url(url if "://" in url else f"https://{url}"))
 
     async def open_text(self, text: str) -> None:
         await self._open(lambda: asyncio.to_thread(self._ingester.from_text, text))

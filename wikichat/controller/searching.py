@@ -1,12 +1,15 @@
 """Searching every message, and finding any chat or page by a few letters."""
 
 import asyncio
+import re
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
 from wikichat.controller.app import App
+from wikichat.formats.dates import Days, days_in
 from wikichat.model.chat import ChatEntry
+from wikichat.model.errors import WikichatError
 from wikichat.model.page import PageHit
 from wikichat.model.search import SearchHit
 
@@ -30,6 +33,18 @@ class Query:
 
     def longer(self) -> "Query":
         return replace(self, limit=self.limit + MORE_HITS)
+
+
+def typed_days(text: str) -> Days | None:
+    """The first and last day of a year, a month or a day, however it is spelt. None for an empty field."""
+    if not (text := text.strip()):
+        return None
+    if re.fullmatch("[12][0-9]{3}", text):
+        return date(int(text), 1, 1), date(int(text), 12, 31)
+    if len(readings := days_in(text, date.today())) != 1:
+        trouble = "could mean several dates" if readings else "is not a date"
+        raise WikichatError(f"“{text}” {trouble}.", "Write it as 2026, May 2026 or 2026-05-23.")
+    return readings[0]
 
 
 class Found(NamedTuple):

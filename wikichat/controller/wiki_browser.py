@@ -15,6 +15,8 @@ from wikichat.model.progress import Problem
 Grouping = Literal["folder", "type", "tag"]
 
 UNTYPED = "no type"
+NEARLY_ALL = 0.8
+FEW_PAGES = 5
 
 
 class Group(NamedTuple):
@@ -46,6 +48,13 @@ class WikiBrowser:
 
     async def listing(self) -> Listing:
         return await asyncio.to_thread(self._listing, self.grouping, self.inside, self.query.strip())
+
+    async def skip_sole_folder(self) -> None:
+        """Start inside the one folder that holds nearly every page, as `wiki/` often does."""
+        if self.grouping == "folder" and not self.inside:
+            groups, _, total = await asyncio.to_thread(self._listing, "folder", "", "")
+            if len(groups) == 1 and groups[0].pages >= NEARLY_ALL * total > FEW_PAGES:
+                self.inside = groups[0].key
 
     def _listing(self, grouping: Grouping, inside: str, query: str) -> Listing:
         entries = self._pages.entries()

@@ -1,10 +1,22 @@
 """Times and counts, as people say them."""
 
+import re
 from datetime import datetime, timedelta
 
 from wikichat.model import clock
 from wikichat.model.settings import model_label
 from wikichat.model.tree import MessageNode
+
+_MARKS = re.compile(
+    r"\[\[(?:[^\[\]|]*\|)?|\]\]|```[\w+#-]*|`|\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)"
+    r"|^ {0,3}[-*+>] |(?<!\S)(?:#{1,6}|[|:-]{3,}|\|)(?!\S) ?|(?<=[.:!?] )> ",
+    re.MULTILINE,
+)
+
+
+def without_marks(text: str) -> str:
+    """A scrap of markdown as plain words, for a line that cannot show its styles."""
+    return _MARKS.sub("", text)
 
 
 def counted(number: int, noun: str) -> str:

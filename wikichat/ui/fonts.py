@@ -19,6 +19,7 @@ NATIVE_FONTS = {
 
 _FALLBACK_FONTS = {
     "Emoji": "fonts/fallback/Twemoji.woff2",
+    "Scripts": "fonts/fallback/NotoSansScripts.woff2",
     "Symbols": "fonts/fallback/DejaVuSans.ttf",
     "CJK": "fonts/fallback/wqy-microhei.ttc",
 }

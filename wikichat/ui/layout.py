@@ -21,7 +21,7 @@ class Layout:
         self._page = page
         line = ft.BorderSide(1, HAIRLINE)
         self._sidebar = ft.Container(bgcolor=SHADE, border=ft.Border.only(right=line))
-        self._middle = ft.Container(expand=True)
+        self._middle = ft.Container()
         self._pane = ft.Container(border=ft.Border.only(left=line))
         self._columns: ft.View | None = None
         self._views: dict[Screen, ft.View] = {}
@@ -35,8 +35,13 @@ class Layout:
     def compact(self) -> bool:
         return self.width < COMPACT_BELOW
 
+    @property
+    def must_change(self) -> bool:
+        """Whether the window has crossed between one screen at a time and columns."""
+        return bool(self._columns if self.compact else self._views)
+
     def arrange(self, stack: Sequence[Screen]) -> None:
-        if self._views if not self.compact else self._columns:
+        if self.must_change:
             self._clear(stack)
         if self.compact:
             self._stack_up(stack)
@@ -82,8 +87,11 @@ class Layout:
                 self.visible.append(screen)
         if self._columns is None:
             # With one column as a group, screen readers finish each column before they start the next.
-            columns: list[ft.Control] = [identified("sidebar", self._sidebar), self._middle, self._pane]
-            row = ft.Row(columns, spacing=0, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
+            columns = [
+                identified("sidebar", _tab_group(self._sidebar)),
+                *map(_tab_group, (self._middle, self._pane)),
+            ]
+            row = ft.Row([*columns], spacing=0, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
             self._columns = _view(row, "/")
             self._page.views[:] = [self._columns]
 
@@ -94,6 +102,11 @@ def _fit(screen: Screen, width: float) -> None:
         screen.rebuild()
     elif before != width:
         screen.resized()
+
+
+def _tab_group(column: ft.Control) -> ft.Control:
+    """Tab finishes one column before the next. Flet has no other control that groups the focus."""
+    return ft.RadioGroup(column)
 
 
 def _view(content: ft.Control, route: str) -> ft.View:

@@ -17,6 +17,7 @@ from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
 from wikichat.ui.widgets import icon_button, quiet
 
 _MARKUP = re.compile(r"[*`\[$~]")
+MARK_ROOM = 16
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 _TOP = ft.CrossAxisAlignment.START
 _LEVEL = ft.Margin.only(top=2)
@@ -75,7 +76,11 @@ class MarkdownView(ft.Column):
             position = block_at(self._blocks, line)
             content = self._draw(self._blocks[position], self._room)
             halo = ft.BoxShadow(spread_radius=6, color=TINT)
-            self.controls[position] = ft.Container(content, key=key, border_radius=4, shadow=halo)
+            marked = ft.Container(content, border_radius=4, shadow=halo)
+            # The key's box goes to the very top of the view, so it brings its own room.
+            self.controls[position] = ft.Container(
+                marked, key=key, padding=ft.Padding.only(top=MARK_ROOM, bottom=4)
+            )
             if self._mounted:
                 self.update()
         return key

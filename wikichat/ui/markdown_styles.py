@@ -78,7 +78,9 @@ def _style_sheet(signs: frozenset[str], tildes: Tildes, voice: Voice) -> ft.Mark
         sheet.em_text_style = ft.TextStyle(font_family=ITALIC, italic=True)
         sheet.a_text_style = ft.TextStyle(color=ACCENT, weight=voice.weight or ft.FontWeight.W_500)
     if "`" in signs:
-        sheet.code_text_style = _face(MONO, size=voice.size - 2, bgcolor=ft.Colors.with_opacity(0.07, INK))
+        # Code alone on its line inherits no height, and would sit above its neighbours.
+        tint = ft.Colors.with_opacity(0.07, INK)
+        sheet.code_text_style = _face(MONO, size=voice.size - 2, height=LINE_HEIGHT, bgcolor=tint)
     if "-" in signs:
         sheet.list_bullet_text_style = text_style(Voice(voice.size, QUIET))
         sheet.list_indent = LIST_INDENT

@@ -11,8 +11,7 @@ from wikichat.controller.model_list import Group, ModelList
 from wikichat.model.settings import QUOTES, Connection
 from wikichat.ui import routes
 from wikichat.ui.settings.parts import list_height
-from wikichat.ui.theme import ACCENT, TINT
-from wikichat.ui.widgets import Handler, Region, quiet, section_label, text_field
+from wikichat.ui.widgets import Handler, Region, option, quiet, section_label, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -52,7 +51,7 @@ class ModelPicker:
         settings = popups.closing(lambda: routes.open_settings(self._shell))
         if not self._list.connections:
             words = quiet("Until you connect one, answers are passages quoted from your wiki.", 15)
-            connect = ft.FilledButton("Connect a model", on_click=settings)
+            connect = ft.FilledButton("Connect a model", on_click=settings, autofocus=not self._shell.compact)
             popups.dialog("No model is set up", words, popups.cancel_button("Not now"), connect)
             return
         self._show()
@@ -108,18 +107,7 @@ class ModelPicker:
         return self._tile(f"Use “{name}” on {connection.name}", self._shell.popups.closing(keep_and_pick))
 
     def _tile(self, title: str, on_click: Handler, current: bool = False, detail: str = "") -> ft.Control:
-        return ft.ListTile(
-            ft.Text(title, size=15, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS),
-            subtitle=quiet(detail) if detail else None,
-            trailing=ft.Icon(ft.Icons.CHECK, size=18, color=ACCENT, semantics_label="Current")
-            if current
-            else None,
-            bgcolor=TINT if current else None,
-            shape=ft.RoundedRectangleBorder(radius=10),
-            content_padding=ft.Padding.symmetric(horizontal=12),
-            min_height=48 if self._shell.compact else 40,
-            on_click=on_click,
-        )
+        return option(title, on_click, compact=self._shell.compact, chosen=current, detail=detail)
 
 
 def _label(text: str) -> ft.Control:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
+import inspect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import flet as ft
 
-from wikichat.ui.theme import INK, QUIET
+from wikichat.controller.tasks import describe
+from wikichat.model.errors import WikichatError
+from wikichat.ui.theme import INK, QUIET, SCRIM
 from wikichat.ui.widgets import Handler, end_of, heading, icon_button, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 SHEET_MARGINS = 110
+LONGEST_EXIT_SECONDS = 1
 TOAST_MS = 4000
 TOAST_WITH_ACTION_MS = 8000
 
@@ -33,13 +39,15 @@ class Popups:
         self._toast: ft.SnackBar | None = None
         self.on_key: Callable[[str], object] | None = None
         """Gets the name of each key pressed in the latest dialog."""
-        self._dialogs: list[ft.DialogControl] = []
+        self.menu_is_open = False
+        self._dialogs: dict[ft.DialogControl, asyncio.Event] = {}
+        """Each with the event of its leaving the screen."""
         self.pointer_menu = _opened_by_us(ft.Container(width=0, height=0))
         shell.page.overlay.append(self.pointer_menu)
 
     @property
     def any_open(self) -> bool:
-        return any(dialog.open for dialog in self._dialogs)
+        return self.menu_is_open or any(dialog.open for dialog in self._dialogs)
 
     def dialog(self, title: str, content: ft.Control, *actions: ft.Control, width: float = 480) -> None:
         """Show a dialog until it is dismissed or `close` is called. Its content scrolls if it must."""
@@ -56,12 +64,22 @@ class Popups:
 
     def open(self, dialog: ft.DialogControl, on_key: Callable[[str], object] | None = None) -> None:
         self.on_key = on_key
-        self._dialogs = [*(earlier for earlier in self._dialogs if earlier.open), dialog]
+        self._dialogs = {earlier: gone for earlier, gone in self._dialogs.items() if earlier.open}
+        gone = self._dialogs[dialog] = asyncio.Event()
+        dialog.on_dismiss = lambda: gone.set()
         self._shell.page.show_dialog(dialog)
 
     def close(self) -> None:
         """Close the dialog on top. Unlike `Page.pop_dialog`, this never mistakes a toast for it."""
         _dismiss(next((dialog for dialog in reversed(self._dialogs) if dialog.open), None))
+
+    async def clear(self) -> None:
+        """Close every dialog, and wait until they have left the screen."""
+        leaving, self._dialogs = self._dialogs, {}
+        for dialog, gone in reversed(leaving.items()):
+            _dismiss(dialog)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(gone.wait(), LONGEST_EXIT_SECONDS)
 
     def cancel_button(self, label: str = "Cancel") -> ft.Control:
         return ft.TextButton(label, on_click=self.close)
@@ -69,8 +87,35 @@ class Popups:
     def prompt(self, title: str, label: str, value: str, verb: str, then: Callable[[str], object]) -> None:
         """Ask for one line of text."""
         field = text_field(label, value, autofocus=True, selection=ft.TextSelection(0, end_of(value)))
-        field.on_submit = confirm = self.closing(lambda: then(field.value))
+        field.on_submit = confirm = self.submitting(field, lambda: then(field.value))
         self.dialog(title, field, self.cancel_button(), ft.FilledButton(verb, on_click=confirm))
+
+    def submitting(self, field: ft.TextField, action: Callable[[], object]) -> Handler:
+        """A handler that acts and then closes the dialog. A refusal stays, under the field to correct."""
+        busy = asyncio.Lock()
+
+        async def submit() -> None:
+            dialog = next(reversed(self._dialogs), None)
+            if busy.locked() or not (dialog and dialog.open):
+                return
+            async with busy:
+                try:
+                    if inspect.isawaitable(result := action()):
+                        await result
+                except (WikichatError, OSError) as error:
+                    await self.refuse(field, error)
+                else:
+                    _dismiss(dialog)
+
+        return self._shell.on(submit)
+
+    async def refuse(self, field: ft.TextField, error: Exception) -> None:
+        """Say what is wrong with a dialog's field. A toast would lie behind the dialog."""
+        if not self.any_open:
+            raise error
+        field.error, field.error_max_lines = describe(error), 4
+        field.update()
+        await field.focus()
 
     def closing(self, action: Callable[[], object]) -> Handler:
         """A handler that closes the dialog and then acts."""
@@ -122,7 +167,11 @@ class Popups:
 
         column.on_size_change = scroll_if_full
         content = ft.SafeArea(ft.Container(column, padding=ft.Padding(margin, 0, margin, 16)))
-        self.open(ft.BottomSheet(content, show_drag_handle=True, scrollable=True, use_safe_area=True))
+        self.open(
+            ft.BottomSheet(
+                content, barrier_color=SCRIM, show_drag_handle=True, scrollable=True, use_safe_area=True
+            )
+        )
 
 
 class MenuButton:
@@ -172,7 +221,12 @@ class MenuButton:
             for choice in self._choices()
         ]
         menu.update()
-        await menu.open(global_position=at)
+        popups = self._shell.popups
+        popups.on_key, popups.menu_is_open = None, True
+        try:
+            await menu.open(global_position=at)
+        finally:
+            popups.menu_is_open = False
 
 
 def _opened_by_us(content: ft.Control) -> ft.ContextMenu:

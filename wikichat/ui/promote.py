@@ -11,7 +11,7 @@ from wikichat.controller.tasks import describe
 from wikichat.model.chat import Chat
 from wikichat.model.filing import NameTakenError, PageForm
 from wikichat.model.page import PAGE_TYPES
-from wikichat.ui.widgets import banner, quiet, text_field
+from wikichat.ui.widgets import banner, chip, quiet, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -25,6 +25,7 @@ class PromoteDialog:
         self._saving = self._slug_is_typed = False
         save = shell.on(self._save)
         self._title = text_field("Title", form.title, on_change=shell.on(self._title_typed), on_submit=save)
+        self._title.autofocus = not shell.device.is_phone
         self._slug = text_field(
             "File name",
             form.slug,
@@ -65,13 +66,7 @@ class PromoteDialog:
 
     def _type_chips(self) -> list[ft.Control]:
         return [
-            ft.Chip(
-                ft.Text(kind.capitalize(), size=14),
-                selected=kind == self._type,
-                show_checkmark=False,
-                bgcolor=ft.Colors.SURFACE_CONTAINER_LOWEST,
-                on_select=self._shell.on(self._choose_type, kind),
-            )
+            chip(kind.capitalize(), self._shell.on(self._choose_type, kind), chosen=kind == self._type)
             for kind in PAGE_TYPES
         ]
 

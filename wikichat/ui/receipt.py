@@ -98,7 +98,7 @@ class ReceiptScreen(Screen):
         padding = ft.Padding.symmetric(horizontal=10, vertical=4)
         chip = ft.Container(words, padding=padding, border=ft.Border.all(1, HAIRLINE), border_radius=8)
         reach = ft.Padding.symmetric(vertical=9 if self.shell.compact else 3)
-        return ft.Container(chip, padding=reach, on_click=self._opener(page, line))
+        return ft.Container(chip, padding=reach, border_radius=8, ink=True, on_click=self._opener(page, line))
 
     def _opener(self, page: SentPage, line: int | None) -> Handler | None:
         return self.shell.on(routes.open_page, self.shell, page.path, line=line) if page.path else None

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import flet as ft
 
@@ -39,14 +39,17 @@ async def go(shell: Shell, route: str) -> None:
             await open_chat(shell, chat_id)
         case ["chat", chat_id, node_id]:
             await open_chat(shell, chat_id, node_id)
-        case ["map", chat_id]:
-            await open_chat(shell, chat_id)
-            await open_navigator(shell, await Conversation.open(shell.app, chat_id))
-        case ["wiki", first, *rest]:
+        case ["map", chat_id, *_]:
+            await open_map(shell, chat_id)
+        case ["wiki" | "wiki-edit" | "wiki-history", first, *rest]:
             await open_page(shell, "/".join([first, *rest]))
-        case _:
-            if command := next((command for command in COMMANDS if command.route == path), None):
+        case [name, *_]:
+            if command := next((command for command in COMMANDS if command.route == f"/{name}"), None):
                 await command.open(shell)
+
+
+def page_route(path: str, screen: str = "wiki") -> str:
+    return f"/{screen}/" + quote(path.removesuffix(".md"), errors="replace")
 
 
 async def follow_link(shell: Shell, link: str, from_path: str = "") -> None:
@@ -135,6 +138,18 @@ async def open_navigator(shell: Shell, conversation: Conversation) -> None:
     await shell.show(NavigatorScreen(shell, conversation))
 
 
+async def open_map(shell: Shell, chat_id: str) -> None:
+    if chat_in_view(shell) != chat_id:
+        await open_chat(shell, chat_id)
+    await open_navigator(shell, await Conversation.open(shell.app, chat_id))
+
+
+async def open_health(shell: Shell) -> None:
+    from wikichat.ui.wiki.health import HealthScreen
+
+    await shell.show(HealthScreen(shell), alone=True)
+
+
 async def open_wiki(shell: Shell, query: str = "", tag: str = "") -> None:
     from wikichat.ui.wiki.browser import WikiScreen
 
@@ -202,6 +217,7 @@ COMMANDS = (
     Command("Ask once", ft.Icons.BOLT, "/ask", partial(new_chat, once=True), is_tool=True),
     Command("Search chats", ft.Icons.SEARCH, "/search", open_search),
     Command("Browse the wiki", ft.Icons.MENU_BOOK_OUTLINED, "/wiki", open_wiki),
+    Command("Wiki health", ft.Icons.HEALTH_AND_SAFETY_OUTLINED, "/wiki-health", open_health),
     Command("Ingest a source", ft.Icons.AUTO_STORIES_OUTLINED, "/ingest", open_ingest, is_tool=True),
     Command("Import history", ft.Icons.MOVE_TO_INBOX_OUTLINED, "/import", open_import, is_tool=True),
     Command("Trash", ft.Icons.DELETE_OUTLINE, "/trash", open_trash, is_tool=True),

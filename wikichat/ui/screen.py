@@ -27,13 +27,22 @@ class Screen:
     """Whether a desktop shows it at the left, in place of the chat list."""
     beside = False
     """Whether a desktop shows it in the right-hand pane."""
+    takes_focus = False
+    """Whether it puts the cursor in a field of its own when it opens."""
 
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
         self.app = shell.app
         self.view = Region(expand=True)
         self.width = 0.0
+        self.way_out: ft.IconButton | None = None
+        """The header's Back or Close, where the keyboard starts."""
         self._subscriptions: list[Callable[[], None]] = []
+
+    @property
+    def uses_escape(self) -> bool:
+        """Whether Escape means something here just now. Otherwise it closes the screen opened last."""
+        return False
 
     def build(self) -> ft.Control:
         """The content for the current `width`. Called when it is first shown, and after a resize."""
@@ -68,11 +77,14 @@ class Screen:
             ft.Container(heading(title) if isinstance(title, str) else title, expand=True),
             *actions,
         ]
+        self.way_out = None
         back = self.shell.compact and self.shell.can_close(self)
         if back:
-            row.insert(0, icon_button(ft.Icons.ARROW_BACK, "Back", leave))
+            self.way_out = icon_button(ft.Icons.ARROW_BACK, "Back", leave)
+            row.insert(0, self.way_out)
         elif closable and self.shell.can_close(self):
-            row.append(icon_button(ft.Icons.CLOSE, "Close", leave, box=40))
+            self.way_out = icon_button(ft.Icons.CLOSE, "Close", leave, box=40)
+            row.append(self.way_out)
         bar = ft.Container(
             ft.Row(row, spacing=0),
             height=HEADER_HEIGHT,

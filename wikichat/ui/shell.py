@@ -1,6 +1,7 @@
 """One window: its stack of screens, its address, and its keys."""
 
 import inspect
+import time
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -24,6 +25,9 @@ P = ParamSpec("P")
 S = TypeVar("S", bound=Screen)
 
 RESIZE_SETTLES_SECONDS = 0.12
+KEY_OPENS_WITHIN_SECONDS = 1.5
+PAGE_KEYS = {"Page Down": 1, "Page Up": -1}
+PAGE_SHARE = 0.7
 
 # Otherwise a handler that sends nothing makes Flet compare the whole page. It must be set at import.
 ft.context.disable_auto_update()
@@ -40,6 +44,7 @@ class Shell:
         self.moved: Signal[[]] = Signal()
         self.on_escape: Callable[[], None] | None = None
         """Set by a field that takes the Escape key for itself while it is open."""
+        self._entered_at = -KEY_OPENS_WITHIN_SECONDS
         self._routes_pushed: list[str] = []
         self._subscriptions: list[Callable[[], None]] = []
 
@@ -47,6 +52,11 @@ class Shell:
     def compact(self) -> bool:
         """One screen at a time, as on a phone."""
         return self.layout.compact
+
+    @property
+    def by_keyboard(self) -> bool:
+        """Whether a key probably caused what is happening, so that the focus should follow."""
+        return time.monotonic() - self._entered_at < KEY_OPENS_WITHIN_SECONDS
 
     @property
     def _sidebar_depth(self) -> int:
@@ -108,21 +118,26 @@ class Shell:
 
     async def show(self, screen: Screen, *, alone: bool = False) -> None:
         """Open a screen in place of any of its kind, or with `alone` of all but the sidebar's."""
+        await self._uncover()
         if alone:
             self._close_from(self._sidebar_depth)
         elif same_kind := self.find(type(screen)):
             self._close_from(self.stack.index(same_kind))
+        await self.show_on_top(screen)
+
+    async def show_on_top(self, screen: Screen) -> None:
+        """Open a screen, and keep all the others."""
+        await self._uncover()
         self.stack.append(screen)
-        self._arrange()
-        await screen.load()
+        await self._open(screen)
 
     async def show_underneath(self, screen: Screen) -> None:
         """Open a screen without closing what a desktop shows beside it."""
+        await self._uncover()
         if self.compact:
             self._close_from(self._sidebar_depth)
         self.stack.insert(self._sidebar_depth, screen)
-        self._arrange()
-        await screen.load()
+        await self._open(screen)
 
     def can_close(self, screen: Screen) -> bool:
         return screen is not self.stack[0]
@@ -155,7 +170,28 @@ class Shell:
         await self.device.copy(text)
         self.popups.toast("Copied")
 
+    async def page_through(
+        self, event: ft.KeyboardEvent, scrollable: ft.ScrollableControl, *, reverse: bool = False
+    ) -> None:
+        """Obey Page Up and Page Down, which the client does only while the focus is inside what scrolls."""
+        if step := PAGE_KEYS.get(event.key):
+            distance = step * PAGE_SHARE * (self.page.height or 0)
+            await scrollable.scroll_to(delta=-distance if reverse else distance, duration=120)
+
+    async def _uncover(self) -> None:
+        """A sheet that is still closing when a screen covers it would be there again on the way back."""
+        if self.compact:
+            await self.popups.clear()
+
+    async def _open(self, screen: Screen) -> None:
+        by_keyboard = self.by_keyboard
+        self._arrange()
+        await screen.load()
+        if by_keyboard and screen.way_out and screen.view.mounted and not screen.takes_focus:
+            self.run(screen.way_out.focus())
+
     async def _start_over(self, route: str) -> None:
+        await self.popups.clear()
         self._close_from(0)
         self.stack.append(root := routes.root_screen(self))
         if self.app.has_vault:
@@ -183,30 +219,48 @@ class Shell:
         self.page.update()
 
     def _resized(self) -> None:
-        self.app.tasks.soon((self, "resize"), RESIZE_SETTLES_SECONDS, self._fill_middle)
+        self.app.tasks.soon((self, "resize"), RESIZE_SETTLES_SECONDS, self._fit)
+
+    async def _fit(self) -> None:
+        if self.layout.must_change:  # The new views would cover an open dialog.
+            await self.popups.clear()
+        await self._fill_middle()
 
     async def _route_changed(self, event: ft.RouteChangeEvent) -> None:
         if event.route in self._routes_pushed:
             del self._routes_pushed[: self._routes_pushed.index(event.route) + 1]
-        elif earlier := next((screen for screen in self.stack if screen.route == event.route), None):
+            return
+        await self.popups.clear()
+        if earlier := next((screen for screen in self.stack if screen.route == event.route), None):
             self._close_from(self.stack.index(earlier) + 1)
             await self._fill_middle()
         elif self.app.has_vault:
             await self.on(routes.go, self, event.route)()
 
     async def _key_pressed(self, event: ft.KeyboardEvent) -> None:
-        if self.popups.any_open and self.popups.on_key:
-            await self.on(self.popups.on_key, event.key)()
-        if self.popups.any_open or not self.app.has_vault:
-            return
-        if event.key == "Escape" and self.on_escape:
+        if event.key == "Enter":
+            self._entered_at = time.monotonic()
+        if self.popups.any_open:
+            if self.popups.on_key:
+                await self.on(self.popups.on_key, event.key)()
+        elif self.app.has_vault:
+            await self.on(self._obey, event)()
+
+    async def _obey(self, event: ft.KeyboardEvent) -> None:
+        escape, visible = event.key == "Escape", list(self.layout.visible)
+        if escape and self.on_escape:
             self.on_escape()
-            return
-        if (event.ctrl or event.meta) and (shortcut := routes.SHORTCUTS.get(event.key)):
-            await self.on(shortcut, self)()
-            return
-        for screen in list(self.layout.visible):
-            await self.on(screen.key, event)()
+        elif (event.ctrl or event.meta) and (shortcut := routes.SHORTCUTS.get(event.key)):
+            await shortcut(self)
+        else:
+            leaves = escape and not any(screen.uses_escape for screen in visible)
+            for screen in visible:
+                await screen.key(event)
+            if leaves and (closable := self._last_closable()):
+                await self.close(closable)
+
+    def _last_closable(self) -> Screen | None:
+        return next((s for s in reversed(self.stack) if s.way_out and s in self.layout.visible), None)
 
     def _lifecycle_changed(self, event: ft.AppLifecycleStateChangeEvent) -> None:
         if event.state == ft.AppLifecycleState.RESUME:

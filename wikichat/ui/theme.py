@@ -13,6 +13,7 @@ TINT = ft.Colors.with_opacity(0.10, ACCENT)
 HAIRLINE = ft.Colors.OUTLINE_VARIANT
 PAPER = ft.Colors.SURFACE
 SHADE = ft.Colors.SURFACE_CONTAINER_LOW
+SCRIM = "#6614110C"
 
 # Role: (light, dark)
 PALETTE = {
@@ -66,14 +67,18 @@ def make_theme(*, dark: bool) -> ft.Theme:
     def rounded(radius: int) -> ft.RoundedRectangleBorder:
         return ft.RoundedRectangleBorder(radius=radius, side=ft.BorderSide(1, colours["outline_variant"]))
 
+    ringed = ft.ButtonStyle(side={ft.ControlState.FOCUSED: ft.BorderSide(2, colours["primary"])})
     return ft.Theme(
         color_scheme_seed=colours["primary"],
         color_scheme=ft.ColorScheme(**colours),
         font_family=TEXT,
         text_theme=ft.TextTheme(**{role: text() for role in TEXT_ROLES}),
         scaffold_bgcolor=colours["surface"],
+        focus_color=ft.Colors.with_opacity(0.22, colours["primary"]),
+        icon_button_theme=ft.IconButtonTheme(ringed),
+        text_button_theme=ft.TextButtonTheme(ringed),
         divider_color=colours["outline_variant"],
-        dialog_theme=ft.DialogTheme(bgcolor=raised, shape=rounded(18)),
+        dialog_theme=ft.DialogTheme(bgcolor=raised, barrier_color=SCRIM, shape=rounded(18)),
         bottom_sheet_theme=ft.BottomSheetTheme(bgcolor=raised),
         popup_menu_theme=ft.PopupMenuTheme(color=raised, shape=rounded(12), elevation=4),
         snackbar_theme=ft.SnackBarTheme(content_text_style=text("on_inverse_surface", 15)),

@@ -60,10 +60,13 @@ class TrashScreen(Screen):
             one_line(item.title, 16),
             subtitle=one_line(f"{relative_time(item.deleted)} · {item.path}", 13, color=QUIET),
             leading=ft.Icon(
-                ft.Icons.CHAT_BUBBLE_OUTLINE if item.kind == "chats" else ft.Icons.ARTICLE_OUTLINED
+                ft.Icons.CHAT_BUBBLE_OUTLINE if item.kind == "chats" else ft.Icons.DESCRIPTION_OUTLINED,
+                size=20,
+                color=QUIET,
             ),
             trailing=ft.TextButton("Restore", on_click=self.shell.on(self._restore, item)),
             content_padding=0,
+            min_leading_width=0,
         )
 
     def _show_more(self) -> None:

@@ -1,16 +1,17 @@
 """The small parts that every screen is made of."""
 
-import re
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
 import flet as ft
 
+from wikichat.controller.wording import without_marks
 from wikichat.ui.fonts import FALLBACKS, TEXT, TITLE
-from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, NARROW, QUIET
+from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, NARROW, QUIET, TINT
 
-_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|\*\*|`+|(?<!\S)#+ ")
+LEAD_PER_LINE = 18
+"""The most letters before a snippet's first match, for each line that it has."""
 
 Handler = Callable[[], Any]
 """What Flet calls on an event. `Shell.on` makes one that reports its failures."""
@@ -77,10 +78,10 @@ def highlighted(text: str, spans: Sequence[tuple[int, int]], *, lines: int) -> f
     """A snippet, without its markup, and with the parts that matched a search marked."""
     mark = ft.TextStyle(color=INK, weight=ft.FontWeight.W_600, bgcolor=ft.Colors.TERTIARY_CONTAINER)
     edges = [0, *chain.from_iterable(spans), len(text)]
-    parts = [
-        ft.TextSpan(_MARKUP.sub("", text[start:end]), mark if n % 2 else None)
-        for n, (start, end) in enumerate(pairwise(edges))
-    ]
+    runs = [without_marks(text[start:end]) for start, end in pairwise(edges)]
+    if spans and len(runs[0]) > (lead := lines * LEAD_PER_LINE):
+        runs[0] = "…" + runs[0][-lead:].split(" ", 1)[-1]
+    parts = [ft.TextSpan(run, mark if n % 2 else None) for n, run in enumerate(runs)]
     return quiet("", spans=parts, max_lines=lines, overflow=ft.TextOverflow.ELLIPSIS)
 
 
@@ -105,6 +106,44 @@ def text_field(label: str | None = None, value: str = "", **options: Any) -> ft.
     faint = ft.TextStyle(color=QUIET)
     return ft.TextField(
         value=value, label=label, border=border, label_style=faint, hint_style=faint, **options
+    )
+
+
+def option(
+    label: str,
+    on_click: Handler,
+    *,
+    compact: bool,
+    chosen: bool = False,
+    detail: str = "",
+    icon: ft.IconData | None = None,
+) -> ft.ListTile:
+    """A line of a dialog that offers one of many."""
+    return ft.ListTile(
+        ft.Text(label, size=15, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS),
+        subtitle=quiet(detail) if detail else None,
+        leading=ft.Icon(icon, size=20, color=QUIET) if icon else None,
+        trailing=ft.Icon(ft.Icons.CHECK, size=18, color=ACCENT, semantics_label="Current")
+        if chosen
+        else None,
+        bgcolor=TINT if chosen else None,
+        shape=ft.RoundedRectangleBorder(radius=10),
+        content_padding=ft.Padding.symmetric(horizontal=12),
+        min_leading_width=0,
+        min_height=48 if compact else 40,
+        on_click=on_click,
+    )
+
+
+def chip(label: str, on_click: Handler, *, chosen: bool) -> ft.Chip:
+    """One of a few short choices that stand in a row."""
+    return ft.Chip(
+        ft.Text(label, size=14),
+        selected=chosen,
+        show_checkmark=False,
+        bgcolor=ft.Colors.SURFACE_CONTAINER_LOWEST,
+        border_side=ft.BorderSide(1, ACCENT if chosen else HAIRLINE),
+        on_select=on_click,
     )
 
 

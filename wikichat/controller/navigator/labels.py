@@ -1,18 +1,12 @@
 """The few words by which the navigator names a message, a fold or a thread."""
 
-import re
-
 from wikichat.controller.navigator.outline import Item
-from wikichat.controller.wording import counted, short_model
+from wikichat.controller.wording import counted, short_model, without_marks
 from wikichat.formats.wikilinks import replace_links
 from wikichat.model.chat import Chat
 from wikichat.model.tree import MessageNode, Thread
 
 UNNAMED = "Unnamed thread"
-
-_MARKS = re.compile(
-    r"^ {0,3}(?:```\S*|#{1,6} |> ?|[-*+] )|\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)", re.MULTILINE
-)
 
 
 def without_links(text: str) -> str:
@@ -20,7 +14,7 @@ def without_links(text: str) -> str:
 
 
 def snippet(node: MessageNode, length: int = 80) -> str:
-    words = " ".join(_MARKS.sub("", without_links(node.text[: length * 4])).split())
+    words = " ".join(without_marks(without_links(node.text[: length * 4])).split())
     if len(words) <= length:
         return words or "…"
     gap = words.rfind(" ", length // 2, length + 1)

@@ -60,7 +60,7 @@ def reading_order(items: Sequence[Item]) -> Iterator[tuple[Item, int]]:
         item, indent = pending.pop()
         yield item, indent
         if item.children:
-            main = max(item.children, key=lambda child: (child.on_path, child.count))
+            main = max(reversed(item.children), key=lambda child: (child.on_path, child.count))
             pending.append((main, indent))
             pending += [(child, indent + 1) for child in reversed(item.children) if child is not main]
 

@@ -10,13 +10,10 @@ import flet as ft
 
 from wikichat.controller.chat_list import folder_title
 from wikichat.controller.organising import Organiser
-from wikichat.controller.tasks import describe
 from wikichat.model.chat import ARCHIVE, INBOX, Chat, ChatEntry
-from wikichat.model.errors import WikichatError
 from wikichat.ui import routes
 from wikichat.ui.popups import Choice
-from wikichat.ui.theme import ACCENT, QUIET
-from wikichat.ui.widgets import one_line, text_field
+from wikichat.ui.widgets import option, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -74,27 +71,22 @@ class ChatActions:
         self._popups.toast(f"Moved to {folder_title(folder)}", "Undo", undo)
 
     async def _ask_folder(self, chat: Chat | ChatEntry) -> None:
-        async def move_to_typed() -> None:
-            try:
-                await self._move(chat.id, field.value.strip())
-            except WikichatError as error:
-                field.error = describe(error)
-                field.update()
-            else:
-                self._popups.close()
-
-        field = text_field("New folder", on_submit=self._shell.on(move_to_typed), error_max_lines=3)
+        popups = self._popups
+        field = text_field("New folder")
+        field.on_submit = move_to_typed = popups.submitting(
+            field, lambda: self._move(chat.id, field.value.strip())
+        )
         folders: list[ft.Control] = [
-            ft.ListTile(
-                one_line(folder_title(folder)),
-                leading=ft.Icon(ft.Icons.FOLDER_OUTLINED, color=QUIET),
-                trailing=ft.Icon(ft.Icons.CHECK, color=ACCENT) if folder == chat.folder else None,
-                on_click=self._popups.closing(partial(self._move, chat.id, folder)),
-                min_height=48,
+            option(
+                folder_title(folder),
+                popups.closing(partial(self._move, chat.id, folder)),
+                compact=self._shell.compact,
+                chosen=folder == chat.folder,
+                icon=ft.Icons.FOLDER_OUTLINED,
             )
             for folder in await self.organiser.folders()
         ]
         field.margin = ft.Margin.only(top=12)
         content = ft.Column([*folders, field], spacing=0, horizontal_alignment=ft.CrossAxisAlignment.STRETCH)
-        move = ft.FilledButton("Move", on_click=self._shell.on(move_to_typed))
-        self._popups.dialog("Move to a folder", content, self._popups.cancel_button(), move, width=380)
+        move = ft.FilledButton("Move", on_click=move_to_typed)
+        popups.dialog("Move to a folder", content, popups.cancel_button(), move, width=380)

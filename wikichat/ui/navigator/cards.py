@@ -44,6 +44,11 @@ class Card(NamedTuple):
         return f"{'You' if self.role == 'user' else 'Answer'}{', current' * self.current}: {self.text}"
 
 
+class Lines(NamedTuple):
+    children: tuple[tuple[bool, Point], ...]
+    """Whether each is on the current path, and where it is."""
+
+
 def card_for(item: Item, chat: Chat, selected: str | None) -> Card:
     if item.kind != "message":
         return Card(item.node, labels.fold_label(item), "", item.on_path)
@@ -110,10 +115,22 @@ def draw_name(name: str, at: Point) -> ft.Control:
     )
 
 
-def draw_lines(ends: Iterable[tuple[Point, Point]], *, on_path: bool) -> cv.Path:
-    """From each parent down, across in the gap between rows, and down again to its child."""
+def draw_lines(lines: Lines, at: Point) -> ft.Control:
+    columns = [at[0], *(x for _, (x, _) in lines.children)]
+    left = min(columns) - BEND
+    paths: list[cv.Shape] = [
+        _path((at[0] - left, 0), ends, on_path=on_path)
+        for on_path in (False, True)
+        if (ends := [(x - left, y - at[1]) for kind, (x, y) in lines.children if kind == on_path])
+    ]
+    return Region(cv.Canvas(paths), left=left, top=at[1], width=max(columns) + BEND - left, height=PITCH[1])
+
+
+def _path(start: Point, ends: Iterable[Point], *, on_path: bool) -> cv.Path:
+    """From a parent down, across in the gap between rows, and down again to each child."""
     elements: list[cv.Path.PathElement] = []
-    for (x0, y0), (x1, y1) in ends:
+    x0, y0 = start
+    for x1, y1 in ends:
         elements.append(cv.Path.MoveTo(x0, y0))
         if x0 != x1:
             middle, turn = (y0 + y1) / 2, max(-BEND, min(BEND, (x1 - x0) / 2))

@@ -16,9 +16,9 @@ from wikichat.model.chat import Chat
 from wikichat.ui import routes
 from wikichat.ui.markdown import MarkdownView
 from wikichat.ui.markdown_styles import BODY, text_style
-from wikichat.ui.navigator.tabs import tabs
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
+from wikichat.ui.tabs import tabs
 from wikichat.ui.theme import HAIRLINE, TINT
 from wikichat.ui.widgets import Region, empty_state, heading, icon_button, quiet
 

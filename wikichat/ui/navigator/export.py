@@ -52,4 +52,7 @@ def open_export(shell: Shell, chat: Chat, node_id: str | None) -> None:
     buttons: list[ft.Control] = [ft.TextButton("Copy", on_click=closing(copy))]
     if shell.device.is_phone:
         buttons.append(ft.TextButton("Share", on_click=closing(share)))
-    shell.popups.dialog("Export", group, *buttons, ft.FilledButton("Save", on_click=closing(save)), width=380)
+    else:
+        buttons.insert(0, shell.popups.cancel_button())
+    buttons.append(ft.FilledButton("Save", on_click=closing(save), autofocus=not shell.compact))
+    shell.popups.dialog("Export", group, *buttons, width=380)

@@ -11,6 +11,7 @@ from wikichat.controller.navigator import labels
 from wikichat.controller.navigator.navigator import Navigator
 from wikichat.controller.navigator.outline import Item, reading_order
 from wikichat.ui.navigator.cards import FAINT_LINE, Card, card_for, name_tag
+from wikichat.ui.navigator.gradual import Gradual
 from wikichat.ui.theme import ACCENT, INK, QUIET, TINT
 from wikichat.ui.widgets import Region, identified, one_line, quiet
 
@@ -31,7 +32,9 @@ class ListingView:
         self._on_open = on_open
         self._height = 48 if shell.compact else 40
         self._items: dict[Row, Item] = {}
-        self._drawn: dict[Card, tuple[Row, ft.Container]] = {}
+        self._selected = 0
+        self._rows = Gradual(shell.app.tasks, self._row, self._show_rows)
+        self._blanks: dict[Row, ft.Control] = {}
         self._seen = 0.0, 0.0
         """Where the list is scrolled to, and how much of it shows."""
         self._list = ft.ListView(
@@ -44,32 +47,45 @@ class ListingView:
         self._draw()
 
     async def show(self) -> None:
-        before = self._selected_offset()
+        before = self._selected
         self._draw()
         self.control.refresh()
-        if self._selected_offset() != before:
+        if self._selected != before:
             await self._reveal()
 
     def _draw(self) -> None:
         chat, names = self._navigator.chat, self._navigator.names
-        self._items, drawn = {}, {}
+        self._items = {}
         for item, indent in reading_order(self._navigator.items):
             if item.nodes:
-                card = card_for(item, chat, self._navigator.selected)
-                facts = (labels.version(chat, card.node), names.get(card.node, "")) if card.role else ("", "")
-                row = (card, min(indent, DEEPEST_INDENT), *facts)
-                self._items[row] = item
                 # A row outlives a change of selection, so that it keeps the keyboard's focus.
-                key = card._replace(selected=False)
-                earlier, control = self._drawn.get(key, (row, None))
-                if control is None or earlier[1:] != row[1:]:
-                    control = self._row(*row)
-                control.bgcolor = TINT if card.selected else None
-                drawn[key] = row, control
-        self._drawn = drawn
-        self._list.controls = [control for _, control in drawn.values()]
+                card = card_for(item, chat, None)
+                facts = (labels.version(chat, card.node), names.get(card.node, "")) if card.role else ("", "")
+                if card.role and card.node == self._navigator.selected:
+                    self._selected = len(self._items)
+                self._items[card, min(indent, DEEPEST_INDENT), *facts] = item
+        nearest_first = sorted(enumerate(self._items), key=lambda pair: abs(pair[0] - self._selected))
+        self._rows.want(row for _, row in nearest_first)
+        self._place_rows()
 
-    def _row(self, card: Card, indent: int, version: str, name: str) -> ft.Container:
+    def _place_rows(self) -> None:
+        """A blank keeps the place of each row that is still to be drawn."""
+        drawn = self._rows.drawn
+        self._blanks = {row: self._blanks.get(row) or ft.Text() for row in self._items if row not in drawn}
+        self._list.controls = [drawn.get(row) or self._blanks[row] for row in self._items]
+        for position, row in enumerate(self._items):
+            if row in drawn and drawn[row].bgcolor != (
+                colour := TINT if position == self._selected else None
+            ):
+                drawn[row].bgcolor = colour
+                drawn[row].refresh()
+
+    def _show_rows(self) -> None:
+        self._place_rows()
+        self.control.refresh()
+
+    def _row(self, row: Row) -> Region:
+        card, indent, version, name = row
         icon = {"user": ft.Icons.PERSON_OUTLINE, "assistant": ft.Icons.NOTES, "": ft.Icons.UNFOLD_MORE}[
             card.role
         ]
@@ -93,21 +109,18 @@ class ListingView:
         if version:
             parts.append(quiet(version, 12, semantics_label=f"version {version.replace('/', ' of ')}"))
         rail = ft.Border.only(left=ft.BorderSide(2, ACCENT) if card.on_path else ft.BorderSide(1, FAINT_LINE))
-        return ft.Container(
+        return Region(
             ft.Container(ft.Row(parts, spacing=8), border=rail, padding=ft.Padding.only(left=10)),
             padding=ft.Padding.only(left=20 + indent * INDENT, right=16),
             ink=True,
-            on_click=self._shell.on(self._tapped, card._replace(selected=False)),
+            on_click=self._shell.on(self._tapped, row),
         )
 
-    def _tapped(self, key: Card) -> object:
-        return self._on_open(self._items[self._drawn[key][0]]) if key in self._drawn else None
-
-    def _selected_offset(self) -> float:
-        return next((at for at, row in enumerate(self._items) if row[0].selected), 0) * self._height
+    def _tapped(self, row: Row) -> object:
+        return self._on_open(self._items[row]) if row in self._items else None
 
     async def _reveal(self) -> None:
-        offset, (top, height) = self._selected_offset(), self._seen
+        offset, (top, height) = self._selected * self._height, self._seen
         if self.control.mounted and not top <= offset <= top + height - self._height:
             furthest = len(self._items) * self._height - height
             await self._list.scroll_to(offset=max(0, min(offset - height / 2, furthest)))

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import flet as ft
-import flet.canvas as cv
 
 from wikichat.controller.navigator import camera
 from wikichat.controller.navigator.camera import Camera, Point
@@ -16,7 +15,8 @@ from wikichat.controller.navigator.layout import lay_out
 from wikichat.controller.navigator.navigator import Navigator
 from wikichat.controller.navigator.outline import Item
 from wikichat.ui.navigator import cards
-from wikichat.ui.navigator.cards import CARD, PITCH, RAISED, Card
+from wikichat.ui.navigator.cards import CARD, PITCH, RAISED, Card, Lines
+from wikichat.ui.navigator.gradual import Gradual
 from wikichat.ui.theme import HAIRLINE, SHADE
 from wikichat.ui.widgets import Region, icon_button, identified
 
@@ -27,6 +27,9 @@ MARGIN = (10, 22)
 ZOOM_STEP = 1.35
 WHEEL_PIXELS_TO_ZOOM = 500
 
+Placed = tuple[Card | str | Lines, Point]
+"""A card, the name of a thread, or the lines to a card's children, and where that card is."""
+
 
 class MapView:
     def __init__(self, shell: Shell, navigator: Navigator, on_open: Callable[[Item], object]) -> None:
@@ -36,11 +39,10 @@ class MapView:
         self._camera = Camera()
         self._size: Point = (1, 1)
         self._points: dict[str, Point] = {}
-        self._drawn: dict[tuple[Card | str, Point], ft.Control] = {}
+        self._placed: list[Placed] = []
+        self._parts = Gradual(shell.app.tasks, self._draw_part, self._show_parts)
         self._items: dict[Card, Item] = {}
-        self._ends: list[tuple[bool, Point, Point]] = []
         self._selected: str | None = None
-        self._lines = Region()
         self._sheet = ft.Stack(clip_behavior=ft.ClipBehavior.NONE)
         self._viewer = ft.InteractiveViewer(
             self._sheet,
@@ -97,24 +99,35 @@ class MapView:
             max(x for x, _ in points.values()) + PITCH[0] / 2 + MARGIN[0],
             max(y for _, y in points.values()) + PITCH[1] / 2 + MARGIN[1],
         )
-        ends = [(item.on_path, points[item.parent], at) for item, at in points.items() if item.parent]
-        if ends != self._ends:
-            self._ends = ends
-            paths: list[cv.Shape] = [
-                cards.draw_lines([(a, b) for kind, a, b in ends if kind == on_path], on_path=on_path)
-                for on_path in (False, True)
-            ]
-            self._lines = Region(cv.Canvas(paths, width=self._size[0], height=self._size[1]))
-        names, earlier, self._drawn = navigator.names, self._drawn, {}
         self._items = {cards.card_for(item, navigator.chat, self._selected): item for item in points}
+        names = navigator.names
+        lines: list[Placed] = [
+            (Lines(tuple((child.on_path, points[child]) for child in item.children)), at)
+            for item, at in points.items()
+            if item.children
+        ]
+        self._placed = [*lines]
         for card, item in self._items.items():
-            at = points[item]
-            self._drawn[card, at] = earlier.get((card, at)) or cards.draw_card(
-                card, at, self._shell.on(self._tapped, card)
-            )
+            self._placed.append((card, points[item]))
             if card.role and (name := names.get(card.node)):
-                self._drawn[name, at] = earlier.get((name, at)) or cards.draw_name(name, at)
-        self._sheet.controls = [self._lines, *self._drawn.values()]
+                self._placed.append((name, points[item]))
+        centre = self._points.get(self._selected or "", (0, 0))
+        self._parts.want(sorted(self._placed, key=lambda part: math.dist(part[1], centre)))
+        self._place_parts()
+
+    def _draw_part(self, placed: Placed) -> ft.Control:
+        part, at = placed
+        if isinstance(part, Card):
+            return cards.draw_card(part, at, self._shell.on(self._tapped, part))
+        return cards.draw_name(part, at) if isinstance(part, str) else cards.draw_lines(part, at)
+
+    def _place_parts(self) -> None:
+        drawn = self._parts.drawn
+        self._sheet.controls = [drawn[part] for part in self._placed if part in drawn]
+
+    def _show_parts(self) -> None:
+        self._place_parts()
+        self.control.refresh(self._sheet)
 
     def _tapped(self, card: Card) -> object:
         return self._on_open(self._items[card]) if card in self._items else None
@@ -128,7 +141,8 @@ class MapView:
         )
         row = ft.Row([icon_button(*action, box=box) for action in actions], spacing=0, tight=True)
         border = ft.Border.all(1, HAIRLINE)
-        return ft.Container(row, left=10, bottom=10, bgcolor=RAISED, border=border, border_radius=box / 2)
+        # At the top, because the current message is usually at the bottom.
+        return ft.Container(row, right=10, top=10, bgcolor=RAISED, border=border, border_radius=box / 2)
 
     async def _resized(self, event: ft.LayoutSizeChangeEvent[ft.LayoutControl]) -> None:
         first = not self._camera.view[0]

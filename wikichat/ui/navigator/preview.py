@@ -93,8 +93,8 @@ class Preview:
             return
         chat = navigator.chat
         facts = (
-            labels.speaker(node),
             labels.version(chat, node.id),
+            labels.speaker(node),
             "" if self._shell.compact else message_time(node),
         )
         self._facts.value = " · ".join(filter(None, facts))

@@ -14,9 +14,9 @@ from wikichat.ui.navigator.export import open_export
 from wikichat.ui.navigator.listing import ListingView
 from wikichat.ui.navigator.map import MapView
 from wikichat.ui.navigator.preview import Preview
-from wikichat.ui.navigator.tabs import pill, tabs
 from wikichat.ui.navigator.threads import ThreadsView
 from wikichat.ui.screen import Screen
+from wikichat.ui.tabs import pill, tabs
 from wikichat.ui.theme import HAIRLINE
 from wikichat.ui.widgets import Region, empty_state, icon_button, identified, quiet
 
@@ -61,8 +61,9 @@ class NavigatorScreen(Screen):
                 empty_state(ft.Icons.ACCOUNT_TREE_OUTLINED, "No branches yet", detail),
             )
         export = shell.on(lambda: open_export(shell, navigator.chat, navigator.chat.thread.current_node))
+        self._tabs = tabs(TABS, self._tab, lambda tab: shell.on(self._show_tab, tab))
         header = self.header(
-            tabs(TABS, self._tab, lambda tab: shell.on(self._show_tab, tab)),
+            self._tabs,
             icon_button(ft.Icons.IOS_SHARE, "Export", export, box=48 if shell.compact else 40),
         )
         if TABS[self._tab] == "Threads":
@@ -82,6 +83,8 @@ class NavigatorScreen(Screen):
     def _show_tab(self, tab: int) -> None:
         self._tab = tab
         self.rebuild()
+        if self.shell.by_keyboard and isinstance(chosen := self._tabs.controls[tab], ft.TextButton):
+            self.shell.run(chosen.focus())
 
     def _show_crumbs(self) -> None:
         """The version taken at each fork of the current path, and last the current message."""

@@ -74,14 +74,13 @@ class Palette:
         self._choose(0)
 
     def _rows(self, words: str, found: Found) -> list[tuple[Choice, list[ft.Control]]]:
-        shell, chat, page = self._shell, ft.Icons.CHAT_BUBBLE_OUTLINE, ft.Icons.ARTICLE_OUTLINED
+        shell, chat, page = self._shell, ft.Icons.CHAT_BUBBLE_OUTLINE, ft.Icons.DESCRIPTION_OUTLINED
         rows: list[tuple[Choice, list[ft.Control]]] = [
             (Choice(entry.title, chat, partial(routes.open_chat, shell, entry.id)), [])
             for entry in found.recent
         ]
-        commands = [command for command in routes.COMMANDS if words.casefold() in command.label.casefold()]
         rows += [
-            (Choice(command.label, command.icon, partial(command.open, shell)), []) for command in commands
+            (command, []) for command in self._commands() if words.casefold() in command.label.casefold()
         ]
         for hit in found.chats:
             show = partial(routes.open_chat, shell, hit.chat, hit.node if hit.role else None)
@@ -90,9 +89,18 @@ class Palette:
             read = partial(routes.open_page, shell, entry.path, line=line or None)
             rows.append((Choice(entry.title, page, read), _detail(snippet, spans)))
         if words:
+            rows.sort(key=lambda row: words.casefold() not in row[0].label.casefold())
             everywhere = partial(routes.open_search, shell, words)
             rows.append((Choice(f"Search every message for “{words}”", ft.Icons.SEARCH, everywhere), []))
         return rows
+
+    def _commands(self) -> list[Choice]:
+        shell = self._shell
+        commands = [Choice(each.label, each.icon, partial(each.open, shell)) for each in routes.COMMANDS]
+        if chat_id := routes.chat_in_view(shell):
+            branches = partial(routes.open_map, shell, chat_id)
+            commands.insert(1, Choice("Branches of this chat", ft.Icons.ACCOUNT_TREE_OUTLINED, branches))
+        return commands
 
     def _choose(self, position: int) -> None:
         self._chosen = position % len(self._tiles)

@@ -13,7 +13,7 @@ from wikichat.model.search import SearchHit
 from wikichat.ui import routes
 from wikichat.ui.screen import Screen
 from wikichat.ui.search.filters import filter_chips
-from wikichat.ui.theme import QUIET
+from wikichat.ui.theme import QUIET, TINT
 from wikichat.ui.widgets import Region, highlighted, identified, one_line, quiet
 
 if TYPE_CHECKING:
@@ -24,13 +24,15 @@ TYPING_PAUSE_SECONDS = 0.06
 
 class SearchScreen(Screen):
     route = "/search"
-    in_sidebar = True
+    in_sidebar = takes_focus = True
 
     def __init__(self, shell: Shell, words: str = "") -> None:
         super().__init__(shell)
         self._search = Search(self.app)
         self._query = Query(words)
         self._hits: list[SearchHit] = []
+        self._opened = ""
+        self._rows: dict[str, ft.Container] = {}
         self.watch(self.app.chats_changed, self._search_soon)
 
     def build(self) -> ft.Control:
@@ -54,10 +56,6 @@ class SearchScreen(Screen):
         self.shell.run(self._field.focus())
         await self._find()
 
-    async def key(self, event: ft.KeyboardEvent) -> None:
-        if event.key == "Escape":
-            await self.shell.close(self)
-
     def _ask(self, query: Query) -> None:
         before, self._query = self._query, replace(query, limit=FIRST_HITS)
         if query.words == before.words:
@@ -80,12 +78,22 @@ class SearchScreen(Screen):
         await self._find()
 
     async def _open(self, hit: SearchHit) -> None:
+        if not self.shell.compact:
+            self._mark(self._opened, None)
+            self._opened = _key(hit)
+            self._mark(self._opened, TINT)
         await routes.open_chat(self.shell, hit.chat, hit.node if hit.role else None)
+
+    def _mark(self, key: str, colour: ft.ColorValue | None) -> None:
+        if row := self._rows.get(key):
+            row.bgcolor = colour
+            self._results.refresh(row)
 
     def _show_filters(self) -> None:
         self._filters.show(filter_chips(self.shell, self._search, lambda: self._query, self._ask))
 
     def _show_hits(self) -> None:
+        self._rows = {}
         self._list.controls = [self._row(hit) for hit in self._hits]
         if len(self._hits) == self._query.limit:
             self._list.controls.append(ft.TextButton("Show more", on_click=self.shell.on(self._find_more)))
@@ -107,4 +115,10 @@ class SearchScreen(Screen):
         lines.append(highlighted(hit.snippet, hit.spans, lines=4))
         row = ft.Container(ft.Column(lines, spacing=3), padding=12, border_radius=9, ink=True)
         row.on_click = self.shell.on(self._open, hit)
+        row.bgcolor = TINT if _key(hit) == self._opened else None
+        self._rows[_key(hit)] = row
         return identified(f"hit-{hit.node}", row)
+
+
+def _key(hit: SearchHit) -> str:
+    return f"{hit.chat}/{hit.node}"

@@ -16,8 +16,8 @@ from wikichat.model.presets import Preset
 from wikichat.model.settings import Connection
 from wikichat.ui.screen import Screen
 from wikichat.ui.settings.parts import choices, form, inset, section, stack
-from wikichat.ui.theme import ACCENT, HAIRLINE, PAPER, QUIET
-from wikichat.ui.widgets import banner, icon_button, text_field
+from wikichat.ui.theme import QUIET
+from wikichat.ui.widgets import banner, chip, icon_button, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -90,13 +90,10 @@ class ConnectionScreen(Screen):
 
     def _services(self) -> ft.Control:
         chips: list[ft.Control] = [
-            ft.Chip(
-                ft.Text(preset.name if preset else "Other", size=14),
-                selected=preset is self._preset,
-                show_checkmark=False,
-                bgcolor=PAPER,
-                border_side=ft.BorderSide(1, ACCENT if preset is self._preset else HAIRLINE),
-                on_select=self.shell.on(self._use, preset),
+            chip(
+                preset.name if preset else "Other",
+                self.shell.on(self._use, preset),
+                chosen=preset is self._preset,
             )
             for preset in (*presets.HOSTED, *presets.LOCAL, None)
         ]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import flet as ft
 
-from wikichat.controller.tasks import describe
 from wikichat.controller.vault_choice import VaultChoice
 from wikichat.controller.wording import counted
 from wikichat.model.errors import WikichatError
@@ -105,10 +104,11 @@ class FolderBrowser:
         self._path = text_field(
             "Folder",
             autocorrect=False,
-            error_max_lines=4,
-            on_submit=shell.on(lambda: self._go(self._path.value)),
+            autofocus=not shell.device.is_phone,
+            on_submit=shell.on(self._entered),
         )
         self._list = ft.Container(height=list_height(shell))
+        self._listed = ""
         self._count = quiet("")
         self._view = Region(stack(self._path, self._list, self._count, spacing=8))
 
@@ -122,11 +122,19 @@ class FolderBrowser:
             ft.FilledButton("Open this folder", on_click=confirm),
         )
 
+    async def _entered(self) -> None:
+        """Enter goes to a typed path, and opens the folder that is already listed."""
+        if self._path.value == self._listed:
+            await self._confirm()
+        else:
+            await self._go(self._path.value)
+            await self._path.focus()
+
     async def _go(self, typed: str | Path) -> None:
         try:
             folder, names, notes = await self._choice.browse(str(typed))
         except (WikichatError, OSError) as error:
-            self._complain(error)
+            await self._shell.popups.refuse(self._path, error)
             return
         on = self._shell.on
         rows: list[ft.Control] = [
@@ -140,25 +148,25 @@ class FolderBrowser:
                     ft.Icons.ARROW_UPWARD, "Up one level", on_click=on(self._go, folder.parent), chevron=False
                 ),
             )
-        self._path.value, self._path.error = str(folder), None
+        self._path.value = self._listed = str(folder)
+        self._path.error = None
         self._list.content = ft.ListView(rows, key=str(folder))
         more = (
             f" The first {SHOWN_FOLDERS} are shown: type a path for the rest."
             if len(names) > SHOWN_FOLDERS
             else ""
         )
-        self._count.value = f"{counted(notes, 'note')} and {counted(len(names), 'folder')} here.{more}"
+        found = [
+            counted(number, noun) for number, noun in ((notes, "note"), (len(names), "folder")) if number
+        ]
+        self._count.value = f"{' and '.join(found) or 'No notes'} here.{more}"
         self._view.refresh()
 
     async def _confirm(self) -> None:
         try:
             folder = await self._choice.checked(self._path.value)
         except (WikichatError, OSError) as error:
-            self._complain(error)
+            await self._shell.popups.refuse(self._path, error)
             return
         self._shell.popups.close()
         await self._shell.app.open_vault(folder)
-
-    def _complain(self, error: Exception) -> None:
-        self._path.error = describe(error)
-        self._view.refresh()

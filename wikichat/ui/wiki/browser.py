@@ -14,7 +14,8 @@ from wikichat.model.page import PageHit
 from wikichat.ui import routes
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
-from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
+from wikichat.ui.tabs import tabs
+from wikichat.ui.theme import QUIET, TINT
 from wikichat.ui.widgets import (
     Handler,
     Region,
@@ -27,7 +28,6 @@ from wikichat.ui.widgets import (
 )
 from wikichat.ui.wiki import rows
 from wikichat.ui.wiki.editor import EditorScreen
-from wikichat.ui.wiki.health import HealthScreen
 from wikichat.ui.wiki.reader import PageScreen
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ GROUPINGS: dict[Grouping, tuple[str, ft.IconData]] = {
 
 class WikiScreen(Screen):
     route = "/wiki"
-    in_sidebar = True
+    in_sidebar = takes_focus = True
 
     def __init__(self, shell: Shell, query: str = "", tag: str = "") -> None:
         super().__init__(shell)
@@ -61,6 +61,9 @@ class WikiScreen(Screen):
         self.watch(self.shell.moved, self._mark_open_page)
         if not self.app.indexer.pages_ready.is_set():
             self.shell.run(self._list_when_read())
+        if not self.shell.device.is_phone:
+            self.shell.run(self._field.focus())
+        await self._browser.skip_sole_folder()
         await self._list()
 
     async def _list_when_read(self) -> None:
@@ -77,12 +80,18 @@ class WikiScreen(Screen):
             dense=not shell.compact,
             text_size=16 if shell.compact else 14,
             on_change=shell.on(self._typed),
+            on_submit=shell.on(self._open_best),
         )
         self._body = Region(self._contents(), expand=True)
         header = self.header(
             "Wiki",
             icon_button(ft.Icons.NOTE_ADD_OUTLINED, "New page", shell.on(self._ask_title), box=box),
-            icon_button(ft.Icons.HEALTH_AND_SAFETY_OUTLINED, "Wiki health", shell.on(self._health), box=box),
+            icon_button(
+                ft.Icons.HEALTH_AND_SAFETY_OUTLINED,
+                "Wiki health",
+                shell.on(routes.open_health, shell),
+                box=box,
+            ),
         )
         search = identified("wiki-search", self._field, label="Wiki search")
         return self.frame(header, ft.Container(search, padding=ft.Padding(14, 12, 14, 4)), self._body)
@@ -101,6 +110,13 @@ class WikiScreen(Screen):
     def _typed(self) -> None:
         self._browser.query = self._field.value
         self._list_soon()
+
+    async def _open_best(self) -> None:
+        if self._browser.query.strip() and (hits := (await self._browser.listing()).hits):
+            await self._read(hits[0])
+
+    async def _read(self, hit: PageHit) -> None:
+        await routes.open_page(self.shell, hit.entry.path, line=hit.line or None, beside=False)
 
     def _list_soon(self) -> None:
         self.app.tasks.soon(self, TYPING_SECONDS, partial(self._list, if_changed=True))
@@ -147,20 +163,10 @@ class WikiScreen(Screen):
         return self.frame(self._tabs(), identified("wiki-list", rows.scrolling(parts, 6, top=8), expand=True))
 
     def _tabs(self) -> ft.Control:
-        tabs: list[ft.Control] = []
-        for grouping, (name, _) in GROUPINGS.items():
-            chosen = grouping == self._browser.grouping
-            line = ft.BorderSide(2, ACCENT) if chosen else ft.BorderSide(1, HAIRLINE)
-            tab = ft.Container(
-                ft.Text(name, size=14, color=ACCENT if chosen else QUIET, weight=ft.FontWeight.W_600),
-                height=48 if self.shell.compact else 38,
-                alignment=ft.Alignment.CENTER,
-                border=ft.Border.only(bottom=line),
-                on_click=self.shell.on(self._enter, grouping),
-                ink=True,
-            )
-            tabs.append(ft.Semantics(content=tab, selected=chosen, button=True, expand=True))
-        return ft.Row(tabs, spacing=0, margin=ft.Margin.symmetric(horizontal=14))
+        names, keys = [name for name, _ in GROUPINGS.values()], list(GROUPINGS)
+        chosen = keys.index(self._browser.grouping)
+        row = tabs(names, chosen, lambda at: self.shell.on(self._enter, keys[at]), expand=True)
+        return ft.Container(row, padding=ft.Padding(14, 6, 14, 0))
 
     def _up(self, inside: str, go: Handler) -> ft.Control:
         row = rows.row(ft.Icons.CHEVRON_LEFT, inside.replace("/", " › "), go, compact=self.shell.compact)
@@ -209,7 +215,7 @@ class WikiScreen(Screen):
             if shell.compact
             else ""
         )
-        read = shell.on(routes.open_page, shell, entry.path, line=hit.line or None, beside=False)
+        read = shell.on(self._read, hit)
         trailing = [_lock()] if entry.private else []
         icon = ft.Icons.DESCRIPTION_OUTLINED
         row = rows.row(icon, entry.title, read, *trailing, detail=detail, compact=shell.compact)
@@ -222,9 +228,6 @@ class WikiScreen(Screen):
             self.shell.popups.toast(
                 "It stays excluded: by a folder above it, or by Obsidian's excluded files."
             )
-
-    async def _health(self) -> None:
-        await self.shell.show(HealthScreen(self.shell), alone=True)
 
     def _ask_title(self) -> None:
         async def create(title: str) -> None:

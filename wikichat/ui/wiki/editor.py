@@ -36,10 +36,11 @@ def _cursor_after(text: str) -> ft.TextSelection:
 
 
 class EditorScreen(Screen):
-    route = "/wiki-edit"
+    takes_focus = True
 
     def __init__(self, shell: Shell, editor: PageEditor, *, over_its_page: bool = False) -> None:
         super().__init__(shell)
+        self.route = routes.page_route(editor.path, "wiki-edit")
         self._editor = editor
         self._over_its_page = over_its_page
         self._previewing = False
@@ -58,7 +59,6 @@ class EditorScreen(Screen):
             multiline=True,
             expand=True,
             fit_parent_size=True,
-            autofocus=not shell.compact,
             selection=self._cursor,
             on_selection_change=self._cursor_moved,
             border=ft.NoInputBorder(),
@@ -79,6 +79,10 @@ class EditorScreen(Screen):
             self._preview_soon(0)
         both = ft.Row(panes, spacing=0, expand=True, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
         return self.frame(self._header(), both, self._names)
+
+    async def load(self) -> None:
+        if not self.shell.device.is_phone:
+            self.shell.run(self._field.focus())
 
     def dispose(self) -> None:
         super().dispose()

@@ -9,6 +9,7 @@ import flet as ft
 
 from wikichat.controller.wiki_page import Undo, WikiPages, version_time
 from wikichat.model.page import Page, PageVersion
+from wikichat.ui import routes
 from wikichat.ui.diff import diff_summary, diff_view
 from wikichat.ui.screen import Screen
 from wikichat.ui.widgets import empty_state, gutter
@@ -19,11 +20,10 @@ if TYPE_CHECKING:
 
 
 class HistoryScreen(Screen):
-    route = "/wiki-history"
-
     def __init__(self, shell: Shell, page: Page, *, beside: bool) -> None:
         super().__init__(shell)
         self.beside = beside
+        self.route = routes.page_route(page.path, "wiki-history")
         self._page = page
         self._pages = WikiPages(self.app)
         self._versions: list[PageVersion] | None = None

@@ -59,6 +59,8 @@ def _tag(shell: Shell, tag: str) -> ft.Control:
     return ft.Container(
         ft.Text(f"#{tag}", size=13, color=ACCENT),
         padding=ft.Padding.symmetric(vertical=14 if shell.compact else 4),
+        border_radius=6,
+        ink=True,
         on_click=shell.on(routes.open_wiki, shell, tag=tag),
     )
 

@@ -7,7 +7,6 @@ import contextlib
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import flet as ft
 
@@ -62,9 +61,7 @@ async def _push(shell: Shell, screen: PageScreen) -> None:
     for old in trail[:-LONGEST_TRAIL]:
         shell.stack.remove(old)
         old.dispose()
-    shell.stack.append(screen)
-    shell.return_to(screen)
-    await screen.load()
+    await shell.show_on_top(screen)
 
 
 class PageScreen(Screen):
@@ -73,7 +70,7 @@ class PageScreen(Screen):
         self.visit = visit
         self.beside = beside
         place = visit.place
-        self.route = "/wiki/" + quote((place.path or place.name).removesuffix(".md"), errors="replace")
+        self.route = routes.page_route(place.path or place.name)
         self._pages = WikiPages(self.app)
         self._reading: Reading | None = None
         self._failure: WikichatError | None = None
@@ -116,11 +113,14 @@ class PageScreen(Screen):
             await _push(self.shell, PageScreen(self.shell, self.visit.next, beside=self.beside))
 
     async def key(self, event: ft.KeyboardEvent) -> None:
-        if self is self.shell.stack[-1] and (event.ctrl or event.meta):
-            if event.key == "[":
-                await self.shell.close(self)
-            elif event.key == "]":
-                await self.forward()
+        if self is not self.shell.stack[-1]:
+            return
+        if (event.ctrl or event.meta) and event.key == "[":
+            await self.shell.close(self)
+        elif (event.ctrl or event.meta) and event.key == "]":
+            await self.forward()
+        elif self._prose:
+            await self.shell.page_through(event, self._column)
 
     def build(self) -> ft.Control:
         self._bar, self._prose = Region(self._header()), None
@@ -197,11 +197,14 @@ class PageScreen(Screen):
         for button, possible in ((back, len(self._trail()) > 1), (forward, self.visit.next is not None)):
             button.disabled, button.opacity = not possible, 1 if possible else 0.35
         steps: list[ft.Control] = [] if forward.disabled else [forward]
+        close = icon_button(ft.Icons.CLOSE, "Close", shell.on(self._close_all), box=box)
         if not shell.compact:
             steps = [] if back.disabled and forward.disabled else [back, forward]
-            actions.append(icon_button(ft.Icons.CLOSE, "Close", shell.on(self._close_all), box=box))
+            actions.append(close)
         where = page_parts.crumbs(place.path or place.name)
-        return self.header(ft.Row([*steps, where], spacing=4), *actions, closable=False)
+        header = self.header(ft.Row([*steps, where], spacing=4), *actions, closable=False)
+        self.way_out = self.way_out or close
+        return header
 
     def _trail(self) -> list[Screen]:
         """This page, after those that led straight to it."""
