@@ -85,6 +85,17 @@ async def test_an_answer_is_withheld_after_a_rename_only_if_its_page_is_private(
     assert (f"It is {SECRET}." in scripted.chats[-1].prompt) != private
 
 
+async def test_an_answer_is_withheld_once_a_page_that_it_saw_embedded_is_private(space, scripted):
+    write_pages(space.vault.root, {"Trip.md": "![[Harbour]]"} | {f"{n}.md": "Walrus." for n in range(9)})
+    space.pages.refresh()
+    scripted.reply(f"It is {SECRET}.")
+    first = await ask(space, "Walrus " + "".join(f"[[{name}]]" for name in ("Trip", *range(9))))
+    assert SECRET in scripted.chats[0].prompt and "Harbour" not in first.pages
+    hide(space, "flag")
+    await ask(space, "Thanks", first.chat)
+    assert SECRET not in scripted.chats[1].prompt
+
+
 async def test_the_first_summary_of_a_very_long_chat_has_a_bounded_cost(space, server):
     server.window = 16_384
     reply = await ask(space, "Next", long_chat(space, 1000, length=1500))

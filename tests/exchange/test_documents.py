@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.pdf import make_pdf
 from wikichat.exchange import documents
-from wikichat.exchange.documents import fetch_article, read_bytes, read_document, read_html
+from wikichat.exchange.documents import fetch_article, read_bytes, read_document
 from wikichat.model.errors import WikichatError
 
 PAGE = b"""<!doctype html><html><head><title>Tides | Sea &amp; Sky</title>
@@ -100,7 +100,7 @@ def test_markdown_reads_the_same_as_windows_saves_it(text, title):
 
 
 def test_a_page_keeps_its_article_and_loses_its_furniture():
-    document = read_html(PAGE, "https://example.org/sea/tides")
+    document = read_bytes(PAGE, "tides.html", "https://example.org/sea/tides")
     assert (document.title, document.name) == ("Tides | Sea & Sky", "tides.html")
     for kept in (
         "# Tides",
@@ -117,7 +117,7 @@ def test_a_page_keeps_its_article_and_loses_its_furniture():
 
 def test_an_old_page_with_unclosed_paragraphs_and_its_own_charset_is_read_whole():
     page = '<meta charset="windows-1251"><title>Чай</title><body>' + "<p>Чай" * 1000 + "<footer>Legal"
-    assert read_html(page.encode("cp1251")).text.split() == ["Чай"] * 1000
+    assert read_bytes(page.encode("cp1251"), "a.html").text.split() == ["Чай"] * 1000
 
 
 async def test_only_the_given_address_and_its_redirect_are_fetched(site):

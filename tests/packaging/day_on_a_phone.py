@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import wikichat
-from wikichat.exchange.documents import read_document, read_html
+from wikichat.exchange.documents import read_bytes, read_document
 from wikichat.exchange.export import export_html
 from wikichat.store.assets import copy_sample
 from wikichat.store.vault import device_home
@@ -29,7 +29,7 @@ async def main(exports, pdf):
     assert workspace.importer.run(exports).added
     assert workspace.chats.search("bowline")
     assert read_document(pdf).text == "Tides in print."
-    assert read_html(b"<p>Tides on the web.").text == "Tides on the web."
+    assert read_bytes(b"<p>Tides on the web.", "a.html").text == "Tides on the web."
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from wikichat.model.errors import WikichatError
 # Named rather than imported, so that a command loads only its own code.
 COMMANDS: dict[str, str] = {
     "ask": "ask:ask",
-    "ingest": "filing:ingest",
-    "promote": "filing:promote",
+    "ingest": "ingest:ingest",
+    "promote": "promote:promote",
     "export": "export:export",
     "import": "importing:import_history",
     "sources": "sources:sources",

@@ -80,10 +80,6 @@ def read_bytes(data: bytes, name: str, url: str = "", encoding: str | None = Non
     return Document(" ".join(normalise(title).split()) or file.stem, text, name, data, url, warning)
 
 
-def read_html(data: bytes, url: str = "") -> Document:
-    return read_bytes(data, _name_in(url, ".html"), url)
-
-
 async def fetch_article(url: str) -> Document:
     """Fetch one address, with its redirects. Nothing that the page refers to is fetched."""
     import asyncio

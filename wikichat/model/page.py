@@ -62,7 +62,7 @@ class Passage(NamedTuple):
     score: float = 0
     """How well it answers the question, beside the other passages found with it."""
     marks: str = ""
-    """Hashes by which its page is known after a rename."""
+    """Hashes by which its page, and any that it embeds, is known even after a rename."""
 
 
 class PageHit(NamedTuple):

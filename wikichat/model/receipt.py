@@ -22,7 +22,7 @@ class Source(NamedTuple):
     partial: bool = False
     """Whether some of the page was left out."""
     marks: str = ""
-    """Hashes by which the page is known after a rename."""
+    """Hashes by which the page, and any that it embeds, is known even after a rename."""
 
 
 class Receipt(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import starmap
 
-from wikichat.formats.page import is_conflict_copy
 from wikichat.llm.provider import Turn
 from wikichat.model.receipt import marked_paths
 from wikichat.model.settings import QUOTES
@@ -27,12 +26,13 @@ def privacy_check(pages: PageStore) -> Callable[[str, str], bool | None]:
     @cache
     def shareable(page: str, marks: str) -> bool | None:
         named = pages.resolve(page) or pages.resolve(page.rpartition("/")[2])  # It may have been moved.
-        found = [named] if named else []
-        record = wiki.records.get(page)
-        if not record or set(record.facts.marks.split()).isdisjoint(marks.split()):
-            alike = (path for mark in marks.split() for path in wiki.by_mark.get(mark, ()))
-            found += (path for path in alike if not is_conflict_copy(path))
-        return all(map(allowed, found)) if found else None
+        verdicts = [allowed(named)] if named else []
+        own = wiki.records[page].facts.marks if page in wiki.records else ""
+        for mark in marks.split():
+            # A line that an open page has too, such as a template's, gives nothing away.
+            if mark not in own and (holders := wiki.by_mark.get(mark)):
+                verdicts.append(any(map(allowed, holders)))
+        return all(verdicts) if verdicts else None
 
     return shareable
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from wikichat.formats import outline
 from wikichat.formats.page_facts import properties_text
+from wikichat.formats.wikilinks import find_links
 from wikichat.model.page import Page, Passage
 from wikichat.services.sharing import Sharing
+from wikichat.store.wiki import Wiki
 
 SHORT_PAGE = 6
 """A page of up to this many passages is worth sending whole."""
@@ -111,10 +113,17 @@ def _passages(
         numbers = sorted(number for source, number in chosen if source == index)
         partial = index in cut or len(numbers) < len(pieces[index])
         title = sharing.text(page.title, page.path)
-        marks = sharing.wiki.records[page.path].facts.marks
+        marks = _marks(sharing.wiki, page.path, [chosen[index, number][0] for number in numbers])
         for number in numbers:
             start, _, headings = pieces[index][number]
             heading = sharing.text(headings[-1], page.path) if headings else ""
             text, worth = chosen[index, number]
             line = outline.line_at(page.body, start)
             yield Passage(page.path, page.slug, title, heading, line, text, partial, worth, marks)
+
+
+def _marks(wiki: Wiki, path: str, texts: Sequence[str]) -> str:
+    """Those of a page, and of the pages that these passages of it embed."""
+    links = (link for text in texts if "![" in text for link in find_links(text, markdown=True))
+    paths = dict.fromkeys([path, *(wiki.resolve(link.target, path) or "" for link in links if link.embed)])
+    return " ".join(wiki.records[each].facts.marks for each in paths if each in wiki.records)
