@@ -195,3 +195,9 @@ def test_an_index_whose_lines_end_in_cr_gains_a_line_and_no_second_section():
 def test_a_new_source_leaves_the_list_as_its_owner_wrote_it():
     page = "---\r\nsources:\r\n  # Read in May\r\n  - A book  # lent to Jo\r\nrating: 4\r\n---\r\nText"
     assert with_source(page, "[[s]]", "2026-01-01") == page.replace("rating", '  - "[[s]]"\r\nrating')
+
+
+def test_a_new_index_goes_beside_the_log(space, chat):
+    write_pages(space.vault.root, {"wiki/log.md": "# Log\n"})
+    promote(space, chat)
+    assert [path for path in snapshot(space.vault.root) if "index" in path] == ["wiki/index.md"]

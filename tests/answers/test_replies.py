@@ -213,3 +213,11 @@ async def test_asking_for_quotes_by_name_sends_nothing(space, scripted):
     reply = await space.replies.regenerate(chat.id, chat.path[0].id, "quotes")
     await reply.run()
     assert (reply.node.model, reply.chat.model, scripted.requests) == ("quotes", "scripted", [])
+
+
+async def test_a_long_paragraph_is_quoted_from_the_sentence_that_matters(space):
+    padding = "The weather held all week. " * 20
+    write_pages(space.vault.root, {"Walk.md": f"{padding}We saw a kestrel. It hovered. {padding}"})
+    space.pages.refresh()
+    text = (await ask(space, "kestrel")).node.text
+    assert "> … We saw a kestrel. It hovered." in text and text.endswith("week. …") and len(text) < 550

@@ -60,7 +60,7 @@ class Filing:
             *(FileChange(page.path, _bytes(page.before), _bytes(page.after)) for page in pages),
         ]
         with self._changes.turn():
-            index_path, log_path = self._own_file("index.md"), self._own_file("log.md")
+            index_path, log_path = self._index_and_log()
             old_index, old_log = self._changes.read(index_path), self._changes.read(log_path)
             index = with_index_lines(_text(old_index), [page for page in pages if page.before is None])
             if index != _text(old_index):
@@ -91,7 +91,13 @@ class Filing:
         self._changes.apply(change)
         self.pages.reindex([file.path for file in change.files])
 
-    def _own_file(self, name: str) -> str:
+    def _index_and_log(self) -> tuple[str, str]:
+        """One that the vault lacks goes beside the other."""
+        index, log = self._own_file("index.md"), self._own_file("log.md")
+        folder = "wiki/" if "/" in (index or log or "") else ""
+        return index or f"{folder}index.md", log or f"{folder}log.md"
+
+    def _own_file(self, name: str) -> str | None:
         """Where this vault keeps its index or log, in whatever letter case."""
         for path in (name, f"wiki/{name}"):
             found = self.pages.resolve(path)
@@ -99,7 +105,7 @@ class Filing:
                 return found
             if (self.vault.root / path).is_file():
                 return path
-        return name
+        return None
 
 
 def _text(data: bytes | None) -> str:

@@ -1,7 +1,7 @@
 """Answering with no model: the wiki's own best passages, labelled as such."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from wikichat.model.page import Passage
 
 SEARCH_CHARACTERS = 16_000
 PAGES_QUOTED = 3
-QUOTE_LENGTH = 600
+QUOTE_LENGTH = 450
 
 LABEL = "*Quotes from your wiki. No model wrote this.*"
 NOTHING_FOUND = (
@@ -23,6 +23,8 @@ NOTHING_FOUND = (
 _FENCE = re.compile(r"[ \t]*(```+|~~~+)")
 # A page's properties, a list of links, or a note of where the text came from.
 _NOT_PROSE = re.compile(r"[a-z_-]+: |[-*] \[\[|\*(?:Saved from the chat|Source:) \[")
+_CODE_OR_TABLE = re.compile(r"```|~~~|^\|", re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[。\n])(?=.)|(?<=[a-z)][.!?] )(?=[A-Z])")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 # Word starts stand in for stems, and pairs of characters for words in scripts that have no spaces.
 _TERMS = re.compile(r"(?=([\u3040-\u9fff\uac00-\ud7af]{2}))|\b(\w{3,5})")
@@ -75,11 +77,27 @@ def _best_block(page: list[Passage], wanted: set[str]) -> Block | None:
     ]
     best = worth.index(max(worth))
     line, heading, text = blocks[best]
+    if len(text) > QUOTE_LENGTH and not _CODE_OR_TABLE.search(text):
+        return Block(line, heading, _excerpt(text, rarity))
     for block in blocks[best + 1 :]:
         if (block.passage_line, block.heading) != (line, heading) or len(text + block.text) > QUOTE_LENGTH:
             break
         text += f"\n\n{block.text}"
     return Block(line, heading, text)
+
+
+def _excerpt(text: str, rarity: Mapping[str, float]) -> str:
+    """The sentence of a long paragraph that says most, and as many after it as are quick to read."""
+    sentences = _SENTENCE_END.split(text)
+    worth = [sum(rarity.get(term, 0) for term in sorted(_terms(sentence))) for sentence in sentences]
+    start = worth.index(max(worth))
+    end = start + 1
+    while end < len(sentences) and sum(map(len, sentences[start : end + 1])) <= QUOTE_LENGTH:
+        end += 1
+    excerpt = "".join(sentences[start:end]).strip()
+    return (
+        "… " * (start > 0 and not excerpt.startswith(("- ", "* "))) + excerpt + " …" * (end < len(sentences))
+    )
 
 
 def _blocks(passage: Passage) -> Iterator[Block]:
