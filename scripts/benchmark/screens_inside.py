@@ -23,6 +23,7 @@ from wikichat.model import editing
 from wikichat.model.chat import Chat, new_chat
 from wikichat.model.tree import MessageNode, new_message
 from wikichat.ui import routes
+from wikichat.ui.chat import message
 from wikichat.ui.chat.screen import ChatScreen
 from wikichat.ui.shell import Shell
 
@@ -35,6 +36,7 @@ class Driver:
     def __init__(self, app: App, job: dict[str, Any]) -> None:
         self.app = app
         self.job = job
+        message.LAYOUT_PATIENCE_SECONDS = 0  # No client will report the height of a row.
         self.client = OfflinePage()
         self.client.session.apply_page_patch({"width": 1440, "height": 900, "route": "/"})
         self.shell = Shell(self.client.page, app)

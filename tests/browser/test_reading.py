@@ -75,6 +75,6 @@ def test_what_sync_did_is_shown_and_can_be_taken_back(open_app, vault, scripted)
 
     whole = file.read_bytes()
     file.write_bytes(b"")
-    tab.sees("Not available")
+    tab.sees("not available")
     file.write_bytes(whole)
-    tab.stops_seeing("Not available")
+    tab.stops_seeing("not available")

@@ -70,7 +70,8 @@ def test_swipes_and_long_presses_act_and_accidents_do_not(open_app, vault, scrip
     tab.click("Undo")
     wait_until(file.exists)
 
-    tab.part("chat-tides").first.click()
+    tab.sees("Inbox Collapse")
+    tab.press(tab.centre(tab.part("chat-tides").first))
     tab.sees("The short version.")
     tab.page.go_back()
     tab.stops_seeing("The short version.")

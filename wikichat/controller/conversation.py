@@ -12,7 +12,7 @@ from wikichat.controller.answers import Answers
 from wikichat.controller.signal import Signal
 from wikichat.model import editing, threads
 from wikichat.model.chat import UNTITLED, Chat, new_chat
-from wikichat.model.errors import WikichatError
+from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.model.notice import Notice
 from wikichat.model.receipt import receipt_of, with_receipt
 from wikichat.model.summary import Summary, summary_in_use
@@ -206,6 +206,11 @@ class Conversation:
                 lambda: (store.load(chat_id), store.notice(chat_id))
             )
             self.unavailable = ""
+        except NotFoundError:
+            stored, self.unavailable = (
+                self._stored,
+                "This chat is not available: its file was deleted or moved away.",
+            )
         except WikichatError as error:
             stored, self.unavailable = self._stored, str(error)
         return stored

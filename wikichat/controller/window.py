@@ -32,6 +32,11 @@ def at_end(path: Sequence[MessageNode], shown_from: int) -> range:
     return range(shown_from if len(path) - MOST_ROWS_KEPT <= shown_from < start else start, len(path))
 
 
+def likely_height(node: MessageNode) -> float:
+    """In pixels, and on the low side."""
+    return 60 + len(node.text) / 4
+
+
 def _rows_within(nodes: Iterable[MessageNode], amount: int) -> int:
     rows = 0
     for node in nodes:

@@ -79,6 +79,10 @@ class Composer:
     def is_in_use(self) -> bool:
         return self._has_focus and bool(self._text)
 
+    @property
+    def is_offering(self) -> bool:
+        return bool(self._offers)
+
     def sync(self) -> None:
         """Send becomes Stop while the answer in view is being written."""
         if self._draft_key != self._conversation.draft_key:  # A new chat has just been saved.
@@ -164,7 +168,7 @@ class Composer:
     def _offer_row(self, page: PageEntry, chosen: bool) -> ft.Control:
         return ft.ListTile(
             one_line(page.slug),
-            leading=ft.Icon(ft.Icons.ARTICLE_OUTLINED, size=18, color=QUIET),
+            leading=ft.Icon(ft.Icons.DESCRIPTION_OUTLINED, size=18, color=QUIET),
             on_click=self._shell.on(self._complete, page),
             bgcolor=TINT if chosen else None,
             shape=ft.RoundedRectangleBorder(radius=10),

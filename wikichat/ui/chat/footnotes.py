@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import flet as ft
 
@@ -14,16 +15,22 @@ SWIPE_HINT_SEEN = "swipe hint seen"
 
 
 class Footnotes:
-    def __init__(self, actions: MessageActions) -> None:
+    def __init__(self, actions: MessageActions, on_resized: Callable[[], None]) -> None:
         self._actions = actions
         self._shell = actions.shell
         self._conversation = actions.conversation
-        self.view = Region()
+        self._on_resized = on_resized
+        self.height = 0.0
+        self.view = Region(on_size_change=self._resized)
 
     def sync(self) -> None:
         notes = [] if self._conversation.glimpse else list(filter(None, (self._failure(), self._next_step())))
         if notes or self.view.content:
             self.view.show(ft.Column(notes, margin=ft.Margin.symmetric(vertical=6)) if notes else None)
+
+    def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
+        self.height = event.height
+        self._on_resized()
 
     def _button(self, label: str, action: Callable[[], object]) -> ft.Control:
         return ft.TextButton(label, on_click=self._shell.on(action))

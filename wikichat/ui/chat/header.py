@@ -87,7 +87,14 @@ class ChatHeader:
         rename, *others = self._actions.menu(self._conversation.chat, self._rename)
         if not self._conversation.saved:
             return [rename, self._model()]
-        return [rename, self._model(), self._ingest(), *others]
+        export = Choice("Export…", ft.Icons.IOS_SHARE, self._export)
+        return [rename, self._model(), self._ingest(), export, *others]
+
+    def _export(self) -> None:
+        from wikichat.ui.navigator.export import open_export
+
+        chat = self._conversation.chat
+        open_export(self._shell, chat, chat.thread.current_node)
 
     def _navigator(self) -> Choice:
         show = partial(routes.open_navigator, self._shell, self._conversation)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from wikichat.ui.theme import TINT
 from wikichat.ui.widgets import Region, identified
 
 LAYOUT_PATIENCE_SECONDS = 3
+AT_ONCE_SECONDS = 0.7
 QUESTION_SHARE = 0.80
 ANSWER_SHARE = 0.92
 BUBBLE_PADDING = ft.Padding(16, 10, 16, 10)
@@ -41,12 +43,15 @@ class Look(NamedTuple):
     writing: bool
     editing: bool
     found: bool
+    can_continue: bool
     width: float
     """The column's, or its usual one if the message would be drawn no differently."""
 
 
 class MessageRow:
-    def __init__(self, actions: MessageActions, look: Look) -> None:
+    def __init__(self, actions: MessageActions, look: Look, on_resized: Callable[[], None]) -> None:
+        self._on_resized = on_resized
+        self._first_words: float | None = None
         self._actions = actions
         self._shell = actions.shell
         self._markdown: MarkdownView | None = None
@@ -77,6 +82,11 @@ class MessageRow:
     def _button_size(self) -> int:
         return 48 if self._shell.compact else 32
 
+    @property
+    def was_seen_growing(self) -> bool:
+        """If not, the answer came all at once, and the reader has yet to see its start."""
+        return self._first_words is not None and time.monotonic() - self._first_words > AT_ONCE_SECONDS
+
     async def laid_out(self) -> None:
         """Wait for the client to report the row's height."""
         with contextlib.suppress(TimeoutError):
@@ -88,6 +98,8 @@ class MessageRow:
             self._markdown.show(self._shell.app.renderer.blocks(self.look.node.text))
 
     def paint(self, writing: Writing) -> None:
+        if writing.node.text and self._first_words is None:
+            self._first_words = time.monotonic()
         if self._markdown:
             self._markdown.show(self._stream.blocks(writing.node.text))
         if (writing.phase, writing.progress) != self._status_shown:
@@ -119,11 +131,11 @@ class MessageRow:
                 self.paint(writing)
                 parts.append(self._status)
             else:
-                parts += notes_under(self._actions, node)
+                parts += notes_under(self._actions, node, can_continue=look.can_continue)
         parts.append(action_row(self._actions, look, self._menu.control, self._button_size))
         side = ft.CrossAxisAlignment.END if asked else ft.CrossAxisAlignment.START
         self._body.content = ft.Column(parts, spacing=2, horizontal_alignment=side)
-        self._body.bgcolor = FOUND if look.found else ft.Colors.TRANSPARENT  # Gaps take touches too.
+        self._body.bgcolor = ft.Colors.TRANSPARENT  # Gaps take touches too.
         self._body.shadow = ft.BoxShadow(spread_radius=8, color=FOUND) if look.found else None
         self._body.border_radius = 6 if look.found else None
         self._body.margin = ft.Margin.symmetric(vertical=2 if self._shell.compact else 7)
@@ -134,6 +146,7 @@ class MessageRow:
 
     def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
         growth, self.height = event.height - self.height, event.height
+        self._on_resized()
         if self.when_grown:
             when_grown, self.when_grown = self.when_grown, None
             when_grown(growth)

@@ -42,7 +42,7 @@ def reasoning_fold(reasoning: str) -> ft.Control:
     return fold
 
 
-def notes_under(actions: MessageActions, node: MessageNode) -> list[ft.Control]:
+def notes_under(actions: MessageActions, node: MessageNode, *, can_continue: bool) -> list[ft.Control]:
     shell = actions.shell
     notes: list[ft.Control] = [
         ft.TextButton(
@@ -57,6 +57,7 @@ def notes_under(actions: MessageActions, node: MessageNode) -> list[ft.Control]:
         mark = ft.Text(ending, size=14, color=ft.Colors.TERTIARY, weight=ft.FontWeight.W_500)
         carry_on = ft.TextButton("Continue", on_click=shell.on(actions.carry_on, node))
         retry = ft.TextButton("Retry", on_click=shell.on(actions.regenerate(node).action))
+        buttons = [carry_on, retry] if can_continue else []
         centred = ft.CrossAxisAlignment.CENTER
-        notes.insert(0, ft.Row([mark, carry_on, retry], spacing=6, wrap=True, vertical_alignment=centred))
+        notes.insert(0, ft.Row([mark, *buttons], spacing=6, wrap=True, vertical_alignment=centred))
     return notes

@@ -46,7 +46,7 @@ class Notices:
     def _notices(self) -> list[Strip]:
         conversation, notices = self._conversation, []
         if conversation.unavailable:
-            words = f"Not available. {conversation.unavailable}"
+            words = conversation.unavailable
             notices.append(Strip(ft.Icons.CLOUD_OFF, words, {"Try again": conversation.reload}, urgent=True))
         if reason := conversation.chat.read_only:
             notices.append(Strip(ft.Icons.LOCK_OUTLINE, f"Read-only. {reason}", {}, urgent=True))

@@ -23,6 +23,8 @@ BRANCH_KEYS = {"Arrow Left": -1, "Arrow Right": 1}
 
 
 class ChatScreen(Screen):
+    takes_focus = True
+
     def __init__(self, shell: Shell, conversation: Conversation) -> None:
         super().__init__(shell)
         self.conversation = conversation
@@ -33,6 +35,11 @@ class ChatScreen(Screen):
         self.watch(self.app.chats_changed, self._reload)
         self.watch(self.app.pages_changed, self._relink)
         self.watch(self.app.settings_changed, self._sync)
+
+    @property
+    def uses_escape(self) -> bool:
+        busy = self._built and (self.composer.is_offering or self.transcript.is_editing)
+        return busy or bool(self.conversation.answers.in_view)
 
     def build(self) -> ft.Control:
         shell, conversation = self.shell, self.conversation
@@ -73,6 +80,8 @@ class ChatScreen(Screen):
             self.transcript.edit(None)
         elif event.key == "Escape":
             await self.conversation.answers.stop()
+        else:
+            await self.transcript.scroller.page_through(event)
 
     def _sync(self) -> None:
         if not self._built:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import flet as ft
 
@@ -17,10 +18,14 @@ AT_END_PIXELS = 40
 FAR_UP_PIXELS = 500
 NEAR_START_PIXELS = 600
 LAY_OUT_ALL = 1e6
+TOP_MARGIN, BOTTOM_MARGIN = 16, 8
 
 
 class Scroller:
-    """The list is reversed, so that it opens at the end and older rows join it without a jump."""
+    """The list is reversed, so that it opens at the end and older rows join it without a jump.
+
+    Only while all of it fits the window does it run from the top, like a page.
+    """
 
     def __init__(
         self,
@@ -35,6 +40,7 @@ class Scroller:
         self._reached_end = shell.on(reached_end)
         self._steering = False
         self._has_more = False
+        self._content_height = math.inf
         self.offset = 0.0
         """Pixels from the end."""
         self.height = shell.page.height or 800
@@ -48,6 +54,7 @@ class Scroller:
             visible=False,
         )
         self.view = Region(ft.Stack([ft.SelectionArea(self._list), self._to_end]), expand=True)
+        self.view.on_size_change = self._resized
         self.view.when_shown = self._back_on_screen
 
     @property
@@ -55,13 +62,26 @@ class Scroller:
         return self.offset <= AT_END_PIXELS
 
     def set_margins(self, side: float) -> None:
-        self._list.padding = ft.Padding(side, 16, side, 8)
+        self._list.padding = ft.Padding(side, TOP_MARGIN, side, BOTTOM_MARGIN)
         self._to_end.right = side
 
     def show(self, newest_first: list[ft.Control], *, has_more: bool) -> None:
-        self._list.controls, self._has_more = newest_first, has_more
+        self._list.controls = newest_first if self._list.reverse else newest_first[::-1]
+        self._has_more = has_more
         self._to_end.visible = self.offset > FAR_UP_PIXELS or has_more
         self.view.refresh()
+
+    def holds(self, content_height: float) -> None:
+        self._content_height = content_height
+        overflows = content_height + TOP_MARGIN + BOTTOM_MARGIN > self.height
+        if overflows != self._list.reverse:
+            self._list.reverse, self.offset = overflows, 0
+            self._list.controls.reverse()
+            self.view.refresh()
+
+    async def page_through(self, event: ft.KeyboardEvent) -> None:
+        if self.view.mounted:
+            await self._shell.page_through(event, self._list, reverse=True)
 
     def measure_all(self, wanted: bool) -> None:
         """The client lays out, and so reports the height of, only the rows near the window unless told."""
@@ -72,7 +92,7 @@ class Scroller:
         self._steering = True
 
     async def go_to(self, offset: float) -> None:
-        offset = max(offset, 0)
+        offset = max(offset, 0) if self._list.reverse else 0
         self._steering = True
         try:
             if self.view.mounted and (offset or self.offset):
@@ -87,8 +107,14 @@ class Scroller:
         if offset:
             self._shell.run(self.go_to(offset))
 
+    def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
+        self.height = event.height
+        self.holds(self._content_height)
+
     async def _scrolled(self, event: ft.OnScrollEvent) -> None:
-        self.offset, self.height = max(event.pixels, 0), event.viewport_dimension
+        if not self._list.reverse:
+            return
+        self.offset = max(event.pixels, 0)
         if self._to_end.visible != (far := self.offset > FAR_UP_PIXELS or self._has_more):
             self._to_end.visible = far
             self.view.refresh(self._to_end)

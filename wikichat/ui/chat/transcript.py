@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -36,11 +37,11 @@ class Transcript:
         self._editing: str | None = None
         self._found: str | None = None
         self._paused = False
-        self._footnotes = Footnotes(self._actions)
-        self._scroller = Scroller(
+        self._footnotes = Footnotes(self._actions, self._measure)
+        self.scroller = Scroller(
             shell, near_start=self._load_earlier, reached_end=self._load_later, end_wanted=self._show_end
         )
-        self.view = self._scroller.view
+        self.view = self.scroller.view
         self.column_width = 0.0
 
     @property
@@ -48,7 +49,7 @@ class Transcript:
         return self._editing is not None
 
     def fit(self, width: float) -> None:
-        self._scroller.set_margins(gutter(width))
+        self.scroller.set_margins(gutter(width))
         self.column_width = width - 2 * gutter(width)
 
     def sync(self) -> None:
@@ -58,7 +59,7 @@ class Transcript:
         anchor, self._anchor = self._position_of(self._anchor), None
         if anchor is not None:
             self._shown = window.around(path, anchor)
-            self._scroller.measure_all(True)
+            self.scroller.measure_all(True)
         elif len(before) != len(path) or not path or before[-1].id != path[-1].id:
             self._move_to_end(self._shown.start if before else len(path))
         self._draw()
@@ -68,21 +69,20 @@ class Transcript:
         self._conversation.chat.node(node_id)
         self._anchor = self._found = node_id
         self._conversation.look_at(node_id)
-        room = self._scroller.height
-        await self._place(node_id, lambda height: min(room / 3, room * 0.8 - height))
+        await self._show_start(node_id)
 
     async def switch(self, node_id: str, step: int) -> None:
         """Show a neighbouring version of a message, with its buttons where the old one's were."""
         if (sibling := self._conversation.sibling(node_id, step)) is None:
             return
-        gap = min(max(self._height_below(node_id) - self._scroller.offset, 0), self._scroller.height * 0.75)
+        gap = min(max(self._height_below(node_id) - self.scroller.offset, 0), self.scroller.height * 0.75)
         self._anchor, self._found = sibling, None
         self._conversation.enter_branch(sibling)
         await self._place(sibling, lambda height: gap)
 
     async def switch_nearest(self, step: int) -> None:
         """For the keys: the lowest fork that is not below the window's edge."""
-        chat, offset = self._conversation.chat, self._scroller.offset
+        chat, offset = self._conversation.chat, self.scroller.offset
         passed = sum(self._height_below(key) + row.height < offset for key, row in self._rows.items())
         above = reversed(self._path[: self._shown.stop - passed])
         if fork := next((node for node in above if len(chat.siblings(node.id)) > 1), None):
@@ -96,7 +96,7 @@ class Transcript:
         """Text that grows below a reader would push their place up, so it waits until they return."""
         writing = self._conversation.answers.writing(node_id)
         if writing and node_id in self._rows:
-            self._paused = not self._scroller.at_end and self._path[-1].id == node_id
+            self._paused = not self.scroller.at_end and self._path[-1].id == node_id
             if not self._paused:
                 self._rows[node_id].paint(writing)
 
@@ -120,12 +120,20 @@ class Transcript:
             *(row.view for row in reversed(self._rows.values())),
             *([self._more(shown.start, "earlier message", self._load_earlier)] if shown.start else []),
         ]
-        self._scroller.show(controls, has_more=unseen > 0)
+        self._measure()
+        self.scroller.show(controls, has_more=unseen > 0)
+
+    def _measure(self) -> None:
+        """Tell the list how tall its rows are, going by their length until the client has said."""
+        heights = (row.height or window.likely_height(row.look.node) for row in self._rows.values())
+        is_whole = len(self._shown) == len(self._path)
+        self.scroller.holds(sum(heights) + self._footnotes.height if is_whole else math.inf)
 
     def _row(self, node: MessageNode) -> MessageRow:
         siblings = self._conversation.chat.siblings(node.id)
         writing = self._conversation.answers.writing(node.id) is not None
-        marks = writing, node.id == self._editing, node.id == self._found
+        can_continue = node.status != "complete" and node.id not in self._conversation.chat.children
+        marks = writing, node.id == self._editing, node.id == self._found, can_continue
         is_fluid = self.column_width >= NARROW and "|" not in node.text and not writing  # Tables are not.
         width = COLUMN_WIDTH if is_fluid else self.column_width
         look = Look(node, siblings.index(node.id), len(siblings), *marks, width)
@@ -134,14 +142,21 @@ class Transcript:
             look = look._replace(node=old.look.node)  # `paint` keeps its text up to date.
         if old and old.look == look:
             return old
-        row = MessageRow(self._actions, look)
-        if old and old.look.writing and not writing and not self._scroller.at_end:
-            row.height, row.when_grown = old.height, self._hold_still
+        row = MessageRow(self._actions, look, self._measure)
+        if old and old.look.writing and not writing and node.id == self._path[-1].id:
+            if not self.scroller.at_end:
+                row.height, row.when_grown = old.height, self._hold_still
+            elif not old.was_seen_growing:
+                self._shell.run(self._show_start(node.id))
         return row
+
+    async def _show_start(self, node_id: str) -> None:
+        room = self.scroller.height
+        await self._place(node_id, lambda height: min(room / 3, room * 0.8 - height))
 
     def _hold_still(self, growth: float) -> None:
         """Keep the reader's line in place when the text that waited for them arrives below it."""
-        self._shell.run(self._scroller.go_to(self._scroller.offset + growth))
+        self._shell.run(self.scroller.go_to(self.scroller.offset + growth))
 
     def _more(self, number: int, noun: str, load: Callable[[], object]) -> ft.Control:
         button = ft.TextButton(f"Show {counted(number, noun)}", on_click=self._shell.on(load))
@@ -149,10 +164,10 @@ class Transcript:
 
     def _move_to_end(self, shown_from: int) -> None:
         self._shown = window.at_end(self._path, shown_from)
-        self._scroller.measure_all(False)
-        if self._scroller.offset:
-            self._scroller.let_be()
-            self._shell.run(self._scroller.go_to(0))
+        self.scroller.measure_all(False)
+        if self.scroller.offset:
+            self.scroller.let_be()
+            self._shell.run(self.scroller.go_to(0))
 
     def _show_end(self) -> None:
         self._move_to_end(self._shown.start)
@@ -169,10 +184,10 @@ class Transcript:
     async def _load_later(self) -> None:
         last = self._shown.stop - 1
         if self._shown.stop < len(self._path):
-            gap = max(MORE_HEIGHT - self._scroller.offset, 0)
+            gap = max(MORE_HEIGHT - self.scroller.offset, 0)
             start = max(self._shown.start, window.earlier(self._path, last))
             self._shown = range(start, window.later(self._path, last + 1))
-            self._scroller.measure_all(True)
+            self.scroller.measure_all(True)
             below = self._path[last + 1].id
             self._draw()
             await self._place(below, lambda height: gap - height)
@@ -182,9 +197,9 @@ class Transcript:
     async def _place(self, node_id: str, gap: Callable[[float], float]) -> None:
         """Scroll until the foot of a message is `gap(its height)` above the foot of the window."""
         if row := self._rows.get(node_id):
-            self._scroller.let_be()
+            self.scroller.let_be()
             await row.laid_out()
-            await self._scroller.go_to(self._height_below(node_id) - gap(row.height))
+            await self.scroller.go_to(self._height_below(node_id) - gap(row.height))
 
     def _height_below(self, node_id: str) -> float:
         """Of the rows under a message, and of the button under them that loads more."""
