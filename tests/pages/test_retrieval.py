@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from scripts.benchmark import retrieval
 from wikichat.cli.main import main
 from wikichat.model.tree import new_message
+from wikichat.services import relevance
 
 FILLER = {
     f"filler/{n}.md": f"Notes on what we did about the plan, number {n}, and why it can fail."
@@ -182,3 +183,16 @@ def test_recall_on_public_sets(outside_data, tmp_path, name, goal):
     folder = outside_data(f"retrieval/{name}")
     method = retrieval.wikichat(retrieval.read_lines(folder / "pages.jsonl"), tmp_path)
     assert retrieval.measure(method, retrieval.read_lines(folder / "questions.jsonl"))[0] >= goal
+
+
+def test_words_too_common_to_read_in_full_still_order_the_pages(wiki, monkeypatch):
+    monkeypatch.setattr(relevance, "QUESTION_POSITIONS", 1)
+    retriever = wiki({**FILLER, "a.md": "Kelp grows to size.", "b.md": "Kelp grows to plan."})
+    assert slugs(retriever, "plan for kelp") == ["b", "a"]
+
+
+def test_two_common_characters_still_find_the_rare_word_that_they_make(wiki, monkeypatch):
+    monkeypatch.setattr(relevance, "QUESTION_POSITIONS", 1)
+    apart = {f"{n}.md": "大山。小学。" for n in range(80)}
+    retriever = wiki({**apart, "a.md": "海。", "b.md": "这里有一所很老的大学。"})
+    assert set(slugs(retriever, "海 大学")[:2]) == {"a", "b"}

@@ -59,7 +59,7 @@ def _written_apart(index: PageIndex, word: str) -> list[int]:
     """The positions of "wi-fi" for "wifi"."""
     cuts = range(SHORTEST_HALF, len(word) - SHORTEST_HALF + 1)
     halves = [half.term for half in index.words(" ".join(f"{word[:at]} {word[at:]}" for at in cuts))]
-    present = index.row_counts(halves)
+    present = index.frequencies(halves)
     for one, two in zip(halves[::2], halves[1::2], strict=False):
         if one in present and two in present:
             positions = index.positions((one, two))

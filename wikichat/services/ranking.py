@@ -64,8 +64,8 @@ def rank(
     days = days_in(question, today)
     dates = (str(first) for first, last in days if first == last)
     asked = relevance.question(" ".join((subject_of(question), *dates)))
-    whole = relevance.pages(asked)
-    scores, query = dict(whole), list(asked)
+    whole = relevance.pages(asked.rare)
+    scores, query = dict(whole), list(asked.rare)
     leaning = REFERRING_BACK if refers_back(question) else 1
     # Each turn is searched by itself: joined to the question, an old topic would drown a new one.
     for weight, text, terms in _turns(history):
@@ -90,11 +90,17 @@ def rank(
     # Only the likeliest pages are looked at passage by passage.
     in_order = sorted(scores, key=scores.__getitem__, reverse=True)
     allowed = (page for page in in_order if is_open(wiki.paths[page]))
-    pages = {}
-    for page, passages in relevance.passages(asked, set(islice(allowed, CANDIDATES + limit))).items():
-        pages[wiki.paths[page]] = scores[page] + PASSAGE_SHARE * (max(passages) - whole.get(page, 0))
+    likely = set(islice(allowed, CANDIDATES + limit))
+    common = relevance.common_words(asked, likely)
+    from_common = relevance.pages(common)
+    pages = {
+        wiki.paths[page]: scores[page]
+        + PASSAGE_SHARE * (max(passages) - whole.get(page, 0))
+        + (1 - PASSAGE_SHARE) * from_common.get(page, 0)
+        for page, passages in relevance.passages(asked.rare + common, likely).items()
+    }
     _spread_along_links(wiki, pages)
-    return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), query)
+    return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), query + common)
 
 
 def named_pages(wiki: Wiki, text: str) -> dict[str, list[str]]:

@@ -2,10 +2,14 @@
 
 The scores are worked out here from the positions that FTS5 holds. Its own bm25() gives no weight to a
 word in half the pages, which blinds it in a small wiki, and cannot score a page and its passages at once.
+
+Reading a position takes Python's time, so the rarest words are read first, up to a budget. In a large wiki
+a question's commonest words are left over: they do not choose the likely pages, but do help to order them.
 """
 
 import heapq
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
@@ -14,7 +18,7 @@ from typing import NamedTuple
 from wikichat.formats.questions import STOPWORDS, unimportant_in
 from wikichat.formats.search_text import is_unspaced
 from wikichat.services.near_words import following, near_words, written_together
-from wikichat.store.page_index import ROW_BITS, ROW_MASK, PageIndex
+from wikichat.store.page_index import ROW_BITS, ROW_MASK, Frequency, PageIndex, Word
 from wikichat.store.wiki import Wiki
 
 K1, B = 1.2, 0.75
@@ -24,6 +28,9 @@ UNSPACED_PAIR_WEIGHT = 1.0
 """In Chinese or Japanese a pair of characters is usually the word."""
 GUESS_WEIGHT = 0.5
 MAX_TERMS = 32
+QUESTION_POSITIONS = 8_000
+TOPIC_POSITIONS = 3_000
+RARE_PAIR_ROWS = 1_000
 MAX_REMEMBERED = 100_000
 """Positions and counts, of about 150 bytes each."""
 
@@ -37,10 +44,18 @@ class Evidence(NamedTuple):
     counts: Mapping[int, int]
     """By row."""
     pages: Scores
+    rarity: float
+    """Among rows."""
 
 
 Query = list[tuple[float, Evidence]]
 """Weighted."""
+
+
+class Question(NamedTuple):
+    rare: Query
+    common: list[tuple[float, Sequence[int]]]
+    """For each word or pair that is left over, its weight and the rows that hold it."""
 
 
 class Relevance:
@@ -55,45 +70,70 @@ class Relevance:
         self._row_scale = K1 * B * self._row_count / words
         page_scale = K1 * B * len(self._lengths) / words
         self._norms = {page: K1 * (1 - B) + page_scale * sum(sizes) for page, sizes in self._lengths.items()}
-        self._forget()
-
-    def _forget(self) -> None:
         self._known: dict[str, Evidence] = {}
-        self._row_counts: dict[str, int] = {}
-        self._questions: dict[str, Query] = {}
         self._remembered = 0
+        self._frequencies: dict[str, Frequency] = {}
+        self._last_question: dict[str, Question] = {}
 
-    def question(self, text: str) -> Query:
+    def question(self, text: str) -> Question:
         """Its words, their pairs, and the wiki's other spellings of them."""
-        if text in self._questions:
-            return self._questions[text]
-        words = list(enumerate(self._index.words(text)))
+        if question := self._last_question.get(text):
+            return question
         unimportant = unimportant_in(text)
-        telling = [(at, word) for at, word in words if word.written not in unimportant]
-        known = self._look_up([word.term for _, word in telling], MAX_TERMS)
-        query = [(1.0, evidence) for evidence in known.values()]
+        telling = [(at, w) for at, w in enumerate(self._index.words(text)) if w.written not in unimportant]
+        terms = self._most_telling([word.term for _, word in telling], MAX_TERMS)
+        words = {word.term: word for _, word in telling if word.term in terms}
+        known = self._look_up(terms, QUESTION_POSITIONS)
+        question = Question(
+            [(1.0, evidence) for evidence in known.values()],
+            [(1.0, self._index.rows_with(word)) for term, word in words.items() if term not in known],
+        )
         pairs = {
             (one.term, two.term, later - at): (one, two)
             for (at, one), (later, two) in pairwise(telling)
-            if one.term in known and two.term in known
+            if one.term in words and two.term in words
         }
-        for one, two, gap in pairs:
-            together = following(known[one].positions, known[two].positions, gap)
-            weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one) and gap == 1 else PAIR_WEIGHT
-            query.append((weight, self._evidence(together)))
+        for (*_, gap), pair in pairs.items():
+            self._add_pair(question, *pair, gap, known)
         joined = written_together(self._index, (pair for (*_, gap), pair in pairs.items() if gap == 1))
-        query += [(1.0, self._evidence(found)) for found in joined if found]
+        question.rare.extend((1.0, self._evidence(found)) for found in joined if found)
         unknown = [term for term, evidence in known.items() if not evidence.positions]
-        asked = {word.term: word for _, word in telling if word.term in known}
-        near = near_words(self._index, asked.values(), unknown)
-        query += [(GUESS_WEIGHT, self._evidence(found)) for found in near if found]
-        self._questions = {text: query}
+        near = near_words(self._index, words.values(), unknown)
+        question.rare.extend((GUESS_WEIGHT, self._evidence(found)) for found in near if found)
+        self._last_question = {text: question}
+        return question
+
+    def _add_pair(
+        self, question: Question, one: Word, two: Word, gap: int, known: Mapping[str, Evidence]
+    ) -> None:
+        weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one.term) and gap == 1 else PAIR_WEIGHT
+        if one.term in known and two.term in known:
+            together = following(known[one.term].positions, known[two.term].positions, gap)
+            question.rare.append((weight, self._evidence(together)))
+        elif gap == 1:  # Two common characters can make a rare word.
+            rows = self._index.rows_with(one, two)
+            if len(rows) > RARE_PAIR_ROWS:
+                question.common.append((weight, rows))
+            else:
+                question.rare.append((weight, self._evidence([row << ROW_BITS for row in rows])))
+
+    def common_words(self, question: Question, pages: Set[int]) -> Query:
+        """The rest of the question, in these pages alone. A word counts once in each passage."""
+        query = []
+        for weight, rows in question.common:
+            positions = [
+                row << ROW_BITS
+                for page in pages
+                for row in rows[bisect_left(rows, page << ROW_BITS) : bisect_left(rows, page + 1 << ROW_BITS)]
+            ]
+            query.append((weight, self._evidence(positions, _idf(len(rows), self._row_count))))
         return query
 
     def topic(self, text: str, most_terms: int) -> Query:
         """Only the words that best say what `text` is about."""
         terms = [word.term for word in self._index.words(text) if word.written not in STOPWORDS]
-        return [(1.0, evidence) for evidence in self._look_up(terms, most_terms).values()]
+        known = self._look_up(self._most_telling(terms, most_terms), TOPIC_POSITIONS)
+        return [(1.0, evidence) for evidence in known.values()]
 
     def pages(self, query: Query) -> Scores:
         total: Scores = {}
@@ -117,39 +157,52 @@ class Relevance:
             for named in evidence.counts.keys() & names:  # A page's names stand over each of its passages.
                 for row in range(named + 1, named + 1 + len(scores[named >> ROW_BITS])):
                     counts[row] = counts.get(row, 0) + NAME_WEIGHT
-            weight *= _idf(len(evidence.counts), self._row_count) * (K1 + 1)
+            weight *= evidence.rarity * (K1 + 1)
             for row, count in counts.items():
                 scores[row >> ROW_BITS][(row & ROW_MASK) - 1] += weight * count / (count + norms[row])
         return scores
 
-    def _look_up(self, terms: Sequence[str], most: int) -> dict[str, Evidence]:
+    def _most_telling(self, terms: Sequence[str], most: int) -> dict[str, Frequency]:
+        counts, seen = Counter(terms), self._frequencies
+        if len(seen) > MAX_REMEMBERED // 5:
+            seen = self._frequencies = {}
+        if unseen := [term for term in counts if term not in seen]:
+            seen |= dict.fromkeys(unseen, Frequency(0, 0)) | self._index.frequencies(unseen)
+        if len(counts) <= most:
+            return {term: seen[term] for term in counts}
+        worth = {
+            term: (1 + math.log(count)) * _idf(seen[term].rows, self._row_count)
+            for term, count in counts.items()
+            if seen[term].rows
+        }
+        return {term: seen[term] for term in heapq.nlargest(most, worth, worth.__getitem__)}
+
+    def _look_up(self, terms: Mapping[str, Frequency], budget: int) -> dict[str, Evidence]:
+        """The rarest of the terms, until `budget` positions are spent."""
+        wanted = []
+        for term in sorted(terms, key=terms.__getitem__):
+            if budget > 0:
+                wanted.append(term)
+                budget -= terms[term].positions
         if self._remembered > MAX_REMEMBERED:
-            self._forget()
-        known, wanted = self._known, self._most_telling(Counter(terms), most)
+            self._known, self._remembered = {}, 0
+        known = self._known
         for term, positions in self._index.positions(term for term in wanted if term not in known).items():
             known[term] = self._evidence(positions)
             self._remembered += len(positions) + 1
         return {term: known[term] for term in wanted}
 
-    def _most_telling(self, counts: Mapping[str, int], most: int) -> list[str]:
-        if len(counts) <= most:
-            return list(counts)
-        rows = self._row_counts
-        if unseen := [term for term in counts if term not in rows]:
-            rows |= dict.fromkeys(unseen, 0) | self._index.row_counts(unseen)
-            self._remembered += len(unseen)
-        worth = {t: (1 + math.log(n)) * _idf(rows[t], self._row_count) for t, n in counts.items() if rows[t]}
-        return heapq.nlargest(most, worth, worth.__getitem__)
-
-    def _evidence(self, positions: Sequence[int]) -> Evidence:
-        rows = [position >> ROW_BITS for position in positions]
-        names = [row for row in rows if not row & ROW_MASK]
-        counts = Counter([row >> ROW_BITS for row in rows + names * (NAME_WEIGHT - 1)])
-        norms = self._norms
-        pages = counts.keys() & norms.keys()
-        weight = _idf(len(pages), len(norms)) * (K1 + 1)
-        scores = {page: weight * (count := counts[page]) / (count + norms[page]) for page in pages}
-        return Evidence(positions, Counter(rows), scores)
+    def _evidence(self, positions: Sequence[int], rarity: float = 0) -> Evidence:
+        """`rarity` is given when the positions are not all of them."""
+        rows = Counter([position >> ROW_BITS for position in positions])
+        counts: dict[int, int] = {}
+        so_far, norms = counts.get, self._norms
+        for row, count in rows.items():
+            if (page := row >> ROW_BITS) in norms:
+                counts[page] = so_far(page, 0) + (count if row & ROW_MASK else count * NAME_WEIGHT)
+        weight = (rarity or _idf(len(counts), len(norms))) * (K1 + 1)
+        scores = {page: weight * count / (count + norms[page]) for page, count in counts.items()}
+        return Evidence(positions, rows, scores, rarity or _idf(len(rows), self._row_count))
 
 
 def _idf(having: int, total: int) -> float:

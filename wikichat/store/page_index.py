@@ -12,7 +12,7 @@ import apsw
 import orjson
 
 from wikichat.formats.page_facts import Facts
-from wikichat.formats.search_text import TOKENIZER, index_text
+from wikichat.formats.search_text import TOKENIZER, index_text, phrase
 from wikichat.store.database import Database
 from wikichat.store.files import Stamp
 
@@ -55,6 +55,11 @@ class Word(NamedTuple):
     written: str
     term: str
     """As the index holds it: stemmed, in lower case and without accents."""
+
+
+class Frequency(NamedTuple):
+    rows: int
+    positions: int
 
 
 class PageIndex:
@@ -124,11 +129,20 @@ class PageIndex:
             lambda connection: {term: orjson.loads(connection.execute(query, (term,)).get) for term in wanted}
         )
 
-    def row_counts(self, terms: Iterable[str]) -> dict[str, int]:
-        """In how many rows each term stands, for those that stand in any."""
-        query = "SELECT term, doc FROM json_each(?) CROSS JOIN terms ON term = value"
+    def rows_with(self, *words: Word) -> list[int]:
+        """The rows in which these words stand side by side, in order. Far quicker than their positions."""
+        query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
+        wanted = phrase(" ".join(word.written for word in words))
+        rows: list[int] = orjson.loads(self._database.read(lambda c: c.execute(query, (wanted,)).get))
+        return rows
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, Frequency]:
+        """For those of the terms that the index has."""
+        query = "SELECT term, doc, cnt FROM json_each(?) CROSS JOIN terms ON term = value"
         wanted = orjson.dumps(list(terms)).decode()
-        return self._database.read(lambda connection: dict(connection.execute(query, (wanted,))))
+        return self._database.read(
+            lambda connection: {row[0]: Frequency(*row[1:]) for row in connection.execute(query, (wanted,))}
+        )
 
     def terms_starting(self, prefix: str, limit: int) -> list[str]:
         query = "SELECT term FROM terms WHERE term >= ?1 AND term <= ?1 || char(1114111) LIMIT ?2"
