@@ -103,3 +103,12 @@ def test_chats_that_cite_a_page(laptop):
     assert laptop.chats.chats_citing(["Code"]) == laptop.chats.chats_citing([]) == []
     laptop.chats.update(chat.id, lambda now: delete_branch(now, now.path[1].id))
     assert laptop.chats.chats_citing(["Tidal Force"]) == []
+
+
+def test_of_too_many_matches_the_newest_are_ranked_whenever_they_were_imported(laptop, monkeypatch):
+    monkeypatch.setattr(chat_search, "RANKED", 1)
+    for year in (2024, 2026, 2023, 2025):
+        chat = chat_of("Q", f"Kelp {year}")
+        answer = chat.path[1]._replace(at=f"{year}-01-15T12:00:00Z")
+        laptop.chats.create_many([replace(chat, nodes={**chat.nodes, answer.id: answer})])
+    assert found(laptop, "kelp", limit=1) == ["Kelp 2026"]

@@ -10,7 +10,7 @@ from wikichat.formats.chat_reader import read_chat
 from wikichat.model import clock
 from wikichat.model.errors import CancelledError, NotFoundError, WikichatError
 from wikichat.model.progress import Refreshed
-from wikichat.store import chat_files, chat_scan
+from wikichat.store import chat_files, chat_intake
 from wikichat.store.chats import ChatStore
 from wikichat.store.trash import Trash
 
@@ -158,8 +158,8 @@ def test_a_damaged_index_is_rebuilt(laptop, harm, in_use):
 
 
 def test_the_first_index_is_usable_meanwhile_and_resumes_after_a_cancel(laptop, phone, monkeypatch):
-    monkeypatch.setattr(chat_scan, "FIRST_BATCH_BYTES", 1)
-    monkeypatch.setattr(chat_scan, "BATCH_BYTES", 1)
+    monkeypatch.setattr(chat_intake, "FIRST_BATCH_BYTES", 1)
+    monkeypatch.setattr(chat_intake, "BATCH_BYTES", 1)
     chats = [replace(chat_of("Q", title=f"Day {n}"), created=f"2026-01-0{n}T00:00:00Z") for n in range(1, 6)]
     laptop.chats.create_many(chats)
     shutil.copytree(laptop.vault.chats, phone.vault.chats)

@@ -145,3 +145,23 @@ def test_a_real_git_merge_gives_one_chat_with_two_branches(laptop, phone, tmp_pa
     laptop.receive(phone)
     assert style == "union" or not laptop.chats.notices()
     assert all(branch in branches(laptop.chats.restore_dropped(chat.id)) for branch in BOTH)
+
+
+def test_refreshing_one_chat_merges_its_copy_and_reads_no_other_chat(laptop, phone, chat):
+    diverge(chat, laptop, phone)
+    file = laptop.file(chat)
+    shutil.copy(phone.file(chat), file.with_stem(f"{file.stem}.sync-conflict-20260102-153000-ABCDEFG"))
+    file.with_name("other.md").write_text("## user [10:00:00]\nAnother chat\n")
+    laptop.chats.refresh_chat(chat.id)
+    assert branches(laptop.chats.load(chat.id)) == BOTH
+    assert [entry.id for entry in laptop.chats.entries()] == [chat.id]
+
+
+def test_the_first_save_after_a_restart_also_copies_what_arrived_from_elsewhere(laptop, phone, chat):
+    before = laptop.file(chat).read_bytes()
+    phone.say(chat, "Phone asks")
+    laptop.receive(phone)
+    laptop.restart()
+    laptop.say(chat, "Laptop answers")
+    laptop.file(chat).write_bytes(before)
+    assert [node.text for node in laptop.chats.dropped(chat.id)] == ["Phone asks", "Laptop answers"]

@@ -55,7 +55,7 @@ def list_chats(folder: str | None, as_json: bool) -> None:
 @json_option
 def show(chat_id: str, as_json: bool) -> None:
     """Print a chat's current thread. With --json, every branch."""
-    chats = refreshed_chats()
+    chats = refreshed_chats(only=chat_id)
     chat = chats.load(chat_id)
     if as_json:
         print_json(_as_json(chat))

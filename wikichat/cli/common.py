@@ -30,10 +30,13 @@ def open_workspace() -> Workspace:
     return workspace
 
 
-def refreshed_chats() -> ChatStore:
-    """With any copies from sync merged."""
+def refreshed_chats(only: str | None = None) -> ChatStore:
+    """With any copies from sync merged. `only` is the id of the one chat that the command needs."""
     chats = open_workspace().chats
-    chats.refresh()
+    if only is None:
+        chats.refresh()
+    else:
+        chats.refresh_chat(only)
     return chats
 
 

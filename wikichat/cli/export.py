@@ -20,7 +20,7 @@ from wikichat.exchange.export import export_html, export_json, export_markdown
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 def export(chat_id: str, thread: str | None, form: str, as_json: bool) -> None:
     """Write a chat to standard output."""
-    chat = refreshed_chats().load(chat_id)
+    chat = refreshed_chats(only=chat_id).load(chat_id)
     tip = (chat.find_thread(thread) if thread else chat.thread).current_node
     if as_json or form == "json":
         text = export_json(chat)

@@ -23,6 +23,8 @@ class Bound(NamedTuple):
     last: str | None = None
     """The last block's node."""
     last_is_new: bool = False
+    as_recorded: bool = False
+    """Whether the nodes are just what the records say, and in their order."""
 
 
 def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
@@ -38,7 +40,9 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
                 node[0], node[1], role, text, label, node[5], node[6], node[7], saved, node[9], node[10]
             )
         else:
-            return Bound(as_tree(nodes, {}), tree.deleted, {}, shown[-1][0].id if shown else None)
+            ordered, last = as_tree(nodes, {}), shown[-1][0].id if shown else None
+            as_recorded = ordered is nodes and len(nodes) == len(tree.records)
+            return Bound(ordered, tree.deleted, {}, last, as_recorded=as_recorded)
 
     keys = [(block.role, block.label, text_sum(block.text)) for block in blocks]
     matches = _match(keys, [(node.role, node.label, digest) for node, digest in shown])

@@ -1,6 +1,6 @@
 """A chat together with whatever else its file holds, and the writing of that file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +18,8 @@ SERVER_KEY = "model_server"
 
 Written = dict[str, tuple[MessageNode, bytes, bytes]]
 """The block, if it is on the path, and the record that were last written for each node."""
+Recorded = tuple[MessageNode, str, str]
+"""A node as it was read, its sum if it was in the transcript, and its record's line."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class ChatFile:
     merged: bool = False
     """Whether a tool has merged the text since it was last saved."""
     warning: str = ""
+    recorded: Sequence[Recorded] = field(default=(), compare=False, repr=False)
+    """Spares the first save from encoding every record again."""
 
 
 def tag_key(tag: str) -> str:
@@ -74,12 +78,14 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
     """The bytes, and the file as it then is. Passing the same `written` again reuses unchanged nodes."""
     chat, written = file.chat, {} if written is None else written
     on_path = {node.id for node in chat.path}
+    for node, digest, line in file.recorded:
+        written[node.id] = node, write_block(node) if digest else b"", line.encode()
     blocks, lines = [], []
     for node_id, node in chat.nodes.items():
         shown = node_id in on_path
         entry = written.get(node_id)
         if entry is None or entry[0] is not node or bool(entry[1]) != shown:
-            block = write_block(node).encode() if shown else b""
+            block = write_block(node) if shown else b""
             entry = written[node_id] = node, block, write_record(node, text_sum(node.text) if shown else "")
         blocks.append(entry[1])
         lines.append(entry[2])
@@ -98,7 +104,7 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
         head = head.replace("\r\n", "\n").replace("\n", file.newline)
         pieces = [b"".join(pieces).replace(b"\n", file.newline.encode())]
     return b"".join([head.encode(), *pieces]), replace(
-        file, head=head, stated={**file.stated, **fields}, sealed=True, merged=False
+        file, head=head, stated={**file.stated, **fields}, sealed=True, merged=False, recorded=()
     )
 
 

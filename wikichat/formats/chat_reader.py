@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wikichat.formats import front_matter
 from wikichat.formats.binding import Bound, bind_sealed, bind_unsealed
-from wikichat.formats.chat_file import SERVER_KEY, ChatFile
+from wikichat.formats.chat_file import SERVER_KEY, ChatFile, Recorded
 from wikichat.formats.conflicts import conflict_sides, without_conflict_suffix, without_markers
 from wikichat.formats.front_matter import Value, as_bool, as_tags, as_text
 from wikichat.formats.merge import merge, settle_threads
@@ -22,6 +22,7 @@ from wikichat.model.errors import WikichatError
 from wikichat.model.settings import ModelRef
 from wikichat.model.tree import MessageNode, Thread
 
+_EMPTY = re.compile("[\ufeff\0 \t\r\n]*+")
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
 _ID_OR_TITLE = re.compile(r"^(id|title): +(.+)", re.MULTILINE)
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:-(\d\d)(\d\d))?")
@@ -54,7 +55,7 @@ def read_chat(
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnavailableError(f"Line {line} is not UTF-8 text.", "Save the file as UTF-8.") from error
-    if not text.strip("\ufeff\0 \t\r\n"):
+    if _EMPTY.fullmatch(text):
         raise UnavailableError("The file is empty.", "Wait for sync to finish, or delete it.")
     if "\n" not in text:
         text = text.replace("\r", "\n")
@@ -135,7 +136,14 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         sealed,
         merged,
         warning,
+        _recorded(tree, bound),
     )
+
+
+def _recorded(tree: Tree, bound: Bound) -> list[Recorded]:
+    if not bound.as_recorded:
+        return []
+    return list(zip(bound.nodes.values(), [digest for _, digest in tree.records], tree.lines, strict=True))
 
 
 def _model(fields: dict[str, Any]) -> str:

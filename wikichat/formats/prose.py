@@ -10,6 +10,7 @@ from collections.abc import Iterator
 BLANK = "\0"
 
 _FENCE = re.compile(r"(?P<lead>[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(?P<mark>`{3,}(?=[^`]*$)|~{3,})")
+_INDENTED = re.compile(r"\n(?: {4}|\t)")
 _LIST_ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)]|\[\^[^\]]{1,99}\]:)(?:[ \t]|$)")
 _TICKS_OR_BLOCK = re.compile(r"\\[\\`]|`+|\n(?=[ \t>]*(?:\r?\n|[-*+] |#{1,6} |\d{1,9}[.)] |\||\0))")
 # As in Obsidian, a dollar opens maths only before a non-space, and closes it only after one.
@@ -18,7 +19,7 @@ _MATHS = re.compile(r"\$(?<!\\\$)(?:\$[^$]+\$\$|(?![\s\d])[^$\n]+(?<![\s\\])\$(?
 
 def prose_of(text: str) -> str:
     """`text` with code and maths overwritten by BLANK, so that offsets into it still hold."""
-    if any(sign in text for sign in ("```", "~~~", "\n    ", "\n\t")) or text.startswith(("    ", "\t")):
+    if "```" in text or "~~~" in text or _INDENTED.search("\n" + text):
         text = "\n".join(_without_code_blocks(text.split("\n")))
     if "`" in text:
         text = _without_code_spans(text)

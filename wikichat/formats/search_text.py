@@ -118,5 +118,6 @@ def snippet(text: str, query: str, length: int = 160) -> tuple[str, tuple[Span, 
     end = start + length
     if end < len(text):
         end = max(text.rfind(" ", end - 20, end), 0) or end
-    line = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
-    return line, tuple(match.span() for match in _highlighter(query).finditer(fold(line)))
+    before, line, after = "…" * (start > 0), " ".join(text[start:end].split()), "…" * (end < len(text))
+    matches = _highlighter(query).finditer(fold(" " * len(before) + line))  # ASCII is the quickest to fold.
+    return before + line + after, tuple(match.span() for match in matches)

@@ -72,7 +72,9 @@ def _without_trees(text: str, trees: list[str]) -> str:
     return "".join(kept)
 
 
-def write_block(node: MessageNode) -> str:
-    text = _TO_ESCAPE.sub(r"\n\\", "\n" + node.text)
-    notes = "".join(f"→ saved to [[{slug}]]\n\n" for slug in node.saved)
-    return f"## {node.role} [{node.label}]{text}\n\n{notes}"
+def write_block(node: MessageNode) -> bytes:
+    text = "\n" + node.text
+    if "#" in text or "→" in text or "<" in text or ">" in text:
+        text = _TO_ESCAPE.sub(r"\n\\", text)
+    notes = "".join([f"→ saved to [[{slug}]]\n\n" for slug in node.saved]) if node.saved else ""
+    return f"## {node.role} [{node.label}]{text}\n\n{notes}".encode()

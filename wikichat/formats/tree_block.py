@@ -12,6 +12,7 @@ from wikichat.model.tree import NO_DETAILS, MessageNode, Thread, normalise
 
 VERSION = 1
 NO_LABEL = "00:00:00"
+_RECORD_KEYS = {"id", "parent", "role", "label", "sum", "at", "model", "status", "was", "saved", "text"}
 
 Record = tuple[MessageNode, str]
 """A message, and the sum of its text if that text is in the transcript rather than in the record."""
@@ -20,6 +21,8 @@ Record = tuple[MessageNode, str]
 @dataclass
 class Tree:
     records: list[Record] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """The line that each record stands on."""
     threads: list[Thread] = field(default_factory=list)
     active: list[Thread] = field(default_factory=list)
     thread_details: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -49,6 +52,7 @@ def read_trees(blocks: list[str]) -> Tree:
                     orjson.dumps(fields)  # It reads deeper nesting than it can write.
                 if "role" in fields:
                     tree.records.append(read_record(fields))
+                    tree.lines.append(line)
                 elif not _read_other(fields, tree, tombstones):
                     tree.unknown.append(line)
             except (ValueError, TypeError, KeyError, AttributeError):
@@ -72,10 +76,8 @@ def read_record(fields: dict[str, Any]) -> Record:
     if text is not None:
         text, digest = normalise(text), ""
     label = label if LABEL.fullmatch(label) else NO_LABEL
-    node = MessageNode(
-        node_id, parent, role, text or "", label, at, model, status, saved, was, fields or NO_DETAILS
-    )
-    return node, digest
+    values = node_id, parent, role, text or "", label, at, model, status, saved, was, fields or NO_DETAILS
+    return MessageNode._make(values), digest
 
 
 def _read_other(fields: dict[str, Any], tree: Tree, tombstones: dict[str, dict[str, None]]) -> bool:
@@ -112,17 +114,20 @@ def _strings(values: object) -> tuple[str, ...]:
 def write_record(node: MessageNode, digest: str = "") -> bytes:
     """With a `digest`, the text and its notes are left to the transcript."""
     fields: dict[str, Any] = {"id": node.id, "parent": node.parent, "role": node.role, "label": node.label}
-    optional = {
-        "sum": digest,
-        "at": node.at,
-        "model": node.model,
-        "status": node.status != "complete" and node.status,
-        "was": node.was,
-        "saved": not digest and node.saved,
-    }
-    fields |= {key: value for key, value in optional.items() if value}
-    reserved = {*fields, *optional, "text"}
-    fields |= {key: value for key, value in node.details.items() if key not in reserved}
+    if digest:
+        fields["sum"] = digest
+    if node.at:
+        fields["at"] = node.at
+    if node.model:
+        fields["model"] = node.model
+    if node.status and node.status != "complete":
+        fields["status"] = node.status
+    if node.was:
+        fields["was"] = node.was
+    if node.saved and not digest:
+        fields["saved"] = node.saved
+    if node.details:
+        fields |= {key: value for key, value in node.details.items() if key not in _RECORD_KEYS}
     if not digest:
         fields["text"] = node.text
     return write_line(fields)

@@ -15,7 +15,7 @@ from wikichat.model.chat import Chat
 from wikichat.model.editing import replace_message
 from wikichat.model.errors import WikichatError
 from wikichat.store.chats import ChatStore
-from wikichat.store.files import TEMPORARY, sync_folder, write_atomically, writing
+from wikichat.store.files import half_written, sync_folder, write_atomically, writing
 from wikichat.store.locks import locked
 from wikichat.store.vault import Vault
 
@@ -101,8 +101,8 @@ class Changes:
         if self._journal.exists():
             change = _decoded(self._journal.read_bytes())
             for folder in {self._file(file.path).parent for file in change.files}:
-                for half_written in folder.glob(TEMPORARY):
-                    half_written.unlink()
+                for litter in half_written(folder):
+                    litter.unlink()
             with contextlib.suppress(WikichatError):
                 self._finish(change)
         if self._abandoned.exists():

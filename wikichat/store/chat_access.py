@@ -21,7 +21,7 @@ from wikichat.store.chat_files import (
     name_stem,
 )
 from wikichat.store.chat_folders import ChatFolders
-from wikichat.store.chat_scan import Scanner
+from wikichat.store.chat_intake import Intake
 from wikichat.store.chat_shelf import Shelf
 
 PATIENCE_SECONDS = 2.0
@@ -31,8 +31,8 @@ RECREATED = "This chat’s file was deleted while an answer was being written, s
 
 
 class Access:
-    def __init__(self, shelf: Shelf, scanner: Scanner, folders: ChatFolders) -> None:
-        self._shelf, self._scanner, self._folders = shelf, scanner, folders
+    def __init__(self, shelf: Shelf, intake: Intake, folders: ChatFolders) -> None:
+        self._shelf, self._intake, self._folders = shelf, intake, folders
         self._vault, self._index, self._files, self._lock = shelf.vault, shelf.index, shelf.files, shelf.lock
 
     def save_answer(self, known: Chat, answer: MessageNode, follow: bool, patient: bool) -> Chat:
@@ -68,7 +68,7 @@ class Access:
                     if searched:
                         raise
             if not searched:
-                self._scanner.find(chat_id)
+                self._intake.find(chat_id)
         raise no_such_chat(chat_id)
 
     def patiently(self, attempt: Callable[[], Chat], passing: type[NotFoundError] = MissingError) -> Chat:

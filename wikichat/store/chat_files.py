@@ -5,8 +5,10 @@ import os
 import stat
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from wikichat.formats.chat_file import ChatFile, Written, write_chat
 from wikichat.formats.chat_reader import Origin, UnavailableError, read_chat
@@ -15,7 +17,6 @@ from wikichat.formats.transcript import MAX_MESSAGES
 from wikichat.model import clock
 from wikichat.model.chat import INBOX, Chat
 from wikichat.model.errors import NotFoundError, WikichatError
-from wikichat.model.tree import MessageNode
 from wikichat.store.files import Stamp, despite_sharing, write_atomically, writing
 from wikichat.store.saved_messages import SavedMessages
 from wikichat.store.vault import Vault
@@ -47,8 +48,6 @@ class Opened:
     declared: str
     """The id that the file gives itself, which a copy shares with its original."""
     written: Written = field(default_factory=dict)
-    dropped: list[MessageNode] | None = None
-    """Known once we have saved this version, and so have a copy of all its messages."""
 
     @property
     def chat(self) -> Chat:
@@ -57,6 +56,10 @@ class Opened:
     @property
     def stamp(self) -> Stamp:
         return self.signature[:2]
+
+    @cached_property
+    def version(self) -> str:
+        return f"{len(self.data)}-{zlib.crc32(self.data):08x}"
 
 
 def folder_of(path: str) -> str:
@@ -91,9 +94,8 @@ class ChatFiles:
             return self.remember(known)
         signature, data = self._bytes(path)
         if known and known.path == path and known.data == data:
-            # The same bytes in a new file: another process may have saved twice, and noted other things.
             return self.remember(
-                known if known.signature == signature else replace(known, signature=signature, dropped=None)
+                known if known.signature == signature else replace(known, signature=signature)
             )
         return self.remember(self._parse(path, signature, data, chat_id, chat_id))
 

@@ -33,12 +33,13 @@ CREATE TABLE messages (
     prepared TEXT
 );
 CREATE UNIQUE INDEX nodes ON messages (chat, node);
+CREATE INDEX filters ON messages (key, chat, at, model);
 CREATE INDEX writers ON messages (model) WHERE model != '';
 CREATE TABLE links (message INTEGER, name TEXT, PRIMARY KEY (message, name)) WITHOUT ROWID;
 CREATE INDEX cited ON links (name);
 CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize="{TOKENIZER}");
 CREATE VIRTUAL TABLE titles USING fts5(text, content='', tokenize="{TOKENIZER}");
-INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 8000000), ('automerge', 8);
 INSERT INTO titles (titles, rank) VALUES ('secure-delete', 1);
 """
 ENTRY = "id, title, folder, pinned, updated, message_count, path, tags"
@@ -141,8 +142,8 @@ class ChatIndex:
             *(path, *stamp, message, next_step),
         )
 
-    def put(self, chats: Sequence[Indexed], removed: Sequence[str] = (), *, older: bool = False) -> None:
-        """Index chats and forget the files at `removed`. `older` files them behind all that is there."""
+    def put(self, chats: Sequence[Indexed], removed: Sequence[str] = ()) -> None:
+        """Index chats and forget the files at `removed`."""
 
         def apply(connection: apsw.Connection) -> bool:
             update = Update(connection)
@@ -150,7 +151,7 @@ class ChatIndex:
                 update.remove("path = ?", path)
             for indexed in chats:
                 update.put(indexed)
-            return update.finish(older)
+            return update.finish()
 
         if (chats or removed) and self.database.write(apply):
             self.database.scrub()

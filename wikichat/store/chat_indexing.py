@@ -1,6 +1,9 @@
 """Bringing the index of chats in line with changed files, and erasing the text that they no longer have."""
 
-from collections.abc import Callable, Collection, Iterable
+import contextlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from datetime import date
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import apsw
@@ -15,6 +18,11 @@ from wikichat.store.files import Stamp
 
 ERASING_COST = 200
 """Erasing one message's words in place takes as long as rewriting those of this many."""
+DAY_BITS = 24
+"""A message's key is its day, then a serial number, so that the greatest keys are those of the newest."""
+
+_Message = tuple[int, str, str, str, str, str]
+"""Chat, node, role, at, model and text."""
 
 
 class Indexed(NamedTuple):
@@ -35,13 +43,19 @@ def link_name(target: str) -> str:
     return name_key(target.rpartition("/")[2]).removesuffix(".md")
 
 
+def _day_of(stamp: str) -> int:
+    with contextlib.suppress(ValueError):
+        return date.fromisoformat(stamp).toordinal()
+    return 0
+
+
 class Update:
     """One transaction's changes. Messages are gathered, since FTS5 is quickest given them in order."""
 
     def __init__(self, connection: apsw.Connection) -> None:
         self._execute: Callable[..., Any] = connection.execute
         self._execute_many = connection.executemany
-        self._new: list[tuple[int, str, str, str, str, str]] = []
+        self._new: list[_Message] = []
         self._stale: list[int] = []
         self._erased_title = False
 
@@ -94,16 +108,12 @@ class Update:
                 self._new.append((key, *row))
         self._stale += known.values()
 
-    def finish(self, older: bool) -> bool:
+    def finish(self) -> bool:
         """Whether any text was erased."""
         if self._stale:
             self._erase_messages()
-        ends = "SELECT (SELECT min(key) FROM messages), (SELECT max(key) FROM messages)"
-        [(lowest, highest)] = self._execute(ends).fetchall()
-        first = (lowest or 0) - len(self._new) if older else (highest or 0) + 1
-        self._new.sort(key=lambda row: row[3])
         messages, words, links = [], [], set()
-        for key, row in enumerate(self._new, first):
+        for key, row in self._keyed():
             text, prepared = row[-1], index_text(row[-1])
             messages.append((key, *row, None if prepared == text else prepared))
             words.append((key, prepared))
@@ -112,6 +122,16 @@ class Update:
         self._execute_many("INSERT INTO links VALUES (?, ?)", sorted(links))
         self._execute_many("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
         return bool(self._stale) or self._erased_title
+
+    def _keyed(self) -> Iterator[tuple[int, _Message]]:
+        last_key = "SELECT max(key) FROM messages WHERE key BETWEEN ? AND ?"
+        self._new.sort(key=lambda message: message[3])
+        days: dict[int, list[_Message]] = {}
+        for stamp, messages in groupby(self._new, lambda message: message[3][:10]):
+            days.setdefault(_day_of(stamp), []).extend(messages)
+        for day in sorted(days):
+            first, last = day << DAY_BITS, (day + 1 << DAY_BITS) - 1
+            yield from enumerate(days[day], (self._execute(last_key, (first, last)).get or first) + 1)
 
     def _erase_messages(self) -> None:
         keys = [(key,) for key in sorted(self._stale)]

@@ -9,7 +9,7 @@ from wikichat.model.search import SearchHit
 from wikichat.store.chat_index import ChatIndex
 
 RANKED = 20_000
-"""Of more matches than this, only the latest are ranked."""
+"""Of more matches than this, only the newest are ranked."""
 LONGEST_ENDING = 5
 
 
@@ -19,9 +19,10 @@ class Filters(NamedTuple):
     until: date | None
     model: str | None
 
-    def sql(self, at: str) -> tuple[str, list[str]]:
+    def sql(self, chat: str, at: str) -> tuple[str, list[str]]:
+        in_folder = "SELECT key FROM chats WHERE id NOT NULL AND folder = ? COLLATE NOCASE"
         conditions = {
-            "chats.folder = ? COLLATE NOCASE": self.folder,
+            f"+{chat} IN ({in_folder})": self.folder,
             f"{at} >= ?": self.since and _local(self.since, time.min),
             f"{at} <= ?": self.until and _local(self.until, time.max),
             "messages.model = ? COLLATE NOCASE": self.model,
@@ -51,8 +52,8 @@ def _search(index: ChatIndex, query: str, typed: str, filters: Filters, limit: i
     if not match or limit < 1:
         return []
     limit = min(limit, 2**31)
-    conditions, values = filters.sql("messages.at")
-    joins = "CROSS JOIN messages ON messages.key = words.rowid CROSS JOIN chats ON chats.key = messages.chat"
+    conditions, values = filters.sql("messages.chat", "messages.at")
+    joins = "CROSS JOIN messages INDEXED BY filters ON messages.key = words.rowid"  # It holds no text.
     found = index.select(
         f"""SELECT chats.id, node, title, role, at, text, folder FROM (
             SELECT * FROM (
@@ -65,7 +66,7 @@ def _search(index: ChatIndex, query: str, typed: str, filters: Filters, limit: i
     )
     titled = []
     if not filters.model:
-        conditions, values = filters.sql("updated")
+        conditions, values = filters.sql("key", "updated")
         titled = index.select(
             f"""SELECT id, first_node, title, NULL, updated, title, folder
             FROM titles CROSS JOIN chats ON key = titles.rowid WHERE titles MATCH ? {conditions}

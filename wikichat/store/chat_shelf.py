@@ -45,28 +45,28 @@ class Shelf:
         removed = (
             [key for key in before if key not in chat.nodes] if len(before) + added > len(chat.nodes) else []
         )
-        dropped = over.dropped if over else None
+        copied = over is not None and self.saved.matches(chat.id, over.version)
+        dropped: list[MessageNode] = []
         erases = removed or any(key in before and before[key].text != chat.nodes[key].text for key in touched)
 
         opened = self.files.remember(self.files.write(path, replace(file, chat=chat), over))
         self.own_writes[path] = opened.stamp
         # The chat is saved. If the device's own folder fails now, the next rescan or save catches up.
         with contextlib.suppress(OSError):
-            if dropped == [] and not erases:
-                self.saved.append(chat.id, (chat.nodes[key] for key in touched))
+            if copied and not erases:
+                self.saved.append(chat.id, (chat.nodes[key] for key in touched), opened.version)
             else:
                 replaced = {(node.id, node.text) for node in before.values()}
                 earlier = [node for node in self.saved.read(chat.id) if (node.id, node.text) not in replaced]
                 dropped = compare(chat, earlier)[1]
-                self.saved.replace(chat.id, [*chat.nodes.values(), *dropped], durable=bool(dropped))
-            opened.dropped = dropped
+                version = "" if dropped else opened.version
+                self.saved.replace(chat.id, [*chat.nodes.values(), *dropped], version, durable=bool(dropped))
         with contextlib.suppress(OSError, WikichatError):
             row = self.index.of_chat(chat.id)
-            in_step = over and row and row.stamp == over.stamp and over.dropped is not None
-            news = news or (
-                MERGED if over and over.file.merged and not (row and row.stamp == over.stamp) else ""
-            )
-            indexed = describe(opened, len(dropped or ()), news)
+            indexed_before = over and row and row.stamp == over.stamp
+            news = news or (MERGED if over and over.file.merged and not indexed_before else "")
+            indexed = describe(opened, len(dropped), news)
+            in_step = indexed_before and copied
             self.index.put([indexed._replace(touched=touched + removed) if in_step else indexed])
         return opened
 

@@ -4,10 +4,9 @@ import contextlib
 import itertools
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from datetime import date
 
-from wikichat.formats.chat_file import ChatFile, with_chat
+from wikichat.formats.chat_file import ChatFile
 from wikichat.formats.names import name_key
 from wikichat.formats.rescue import compare, with_dropped
 from wikichat.model.chat import DEFAULT_FOLDERS, Chat, ChatEntry
@@ -18,31 +17,30 @@ from wikichat.model.search import SearchHit
 from wikichat.model.trash import TrashItem
 from wikichat.model.tree import MessageNode
 from wikichat.store.chat_access import Access, no_such_chat
-from wikichat.store.chat_files import (
-    IN_THE_CLOUD,
-    Opened,
-    milliseconds,
-)
+from wikichat.store.chat_files import IN_THE_CLOUD, Opened
 from wikichat.store.chat_folders import ChatFolders
+from wikichat.store.chat_intake import Intake
+from wikichat.store.chat_moves import Moves
 from wikichat.store.chat_scan import Scanner
 from wikichat.store.chat_search import Filters, search
 from wikichat.store.chat_shelf import Shelf, describe, tidy
 from wikichat.store.checkpoints import Checkpoints
-from wikichat.store.files import TEMPORARY, free_path, move_file, sync_folder, writing
+from wikichat.store.files import half_written, sync_folder, writing
 from wikichat.store.vault import Vault
 
-IMPORT_BATCH = 100
+IMPORT_BATCH = 200
 
 
 class ChatStore:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._shelf = Shelf(vault, self._refill)
-        self._scanner = Scanner(self._shelf)
+        self._intake = Intake(self._shelf)
+        self._scanner = Scanner(self._shelf, self._intake)
         self._index, self._files, self._lock = self._shelf.index, self._shelf.files, self._shelf.lock
         self._folders = ChatFolders(vault.chats)
-        self._access = Access(self._shelf, self._scanner, self._folders)
-        self._moving = vault.device / "moving"
+        self._access = Access(self._shelf, self._intake, self._folders)
+        self._moves = Moves(self._shelf, self._access, self._folders)
 
     def ensure_folders(self) -> None:
         """Make the inbox, and the other folders that every vault has."""
@@ -57,20 +55,27 @@ class ChatStore:
             self._vault.chats,
             *(self._vault.chats / f for f in self._folders.all()),
         ]
-        litter = [file for folder in folders for file in folder.glob(TEMPORARY)]
-        if not litter and not self._moving.exists():
+        litter = [file for folder in folders for file in half_written(folder)]
+        if not litter and not self._moves.unfinished():
             return
         # No save is under way while we hold the lock.
         with contextlib.suppress(OSError, WikichatError), self._lock:
             for file in litter:
                 file.unlink(missing_ok=True)
-            chat_id = self._moving.read_text("utf-8")
-            self._moving.unlink()
-            self.move(chat_id, self.load(chat_id).folder)
+            self._moves.finish()
 
     def refresh(self, progress: Progress = no_progress) -> Refreshed:
         """Index what has changed, and merge any conflict copies."""
         return self._scanner.refresh(progress)
+
+    def refresh_chat(self, chat_id: str) -> None:
+        """`refresh` for one chat, without looking at the files of the others."""
+        try:
+            path = self.path_of(chat_id)
+        except WikichatError:  # Its id may be about to pass to a copy.
+            self.refresh()
+        else:
+            self._scanner.refresh_chat(path)
 
     def is_own_write(self, path: str) -> bool:
         """Whether this file is just as this store has saved it since the last refresh."""
@@ -119,7 +124,7 @@ class ChatStore:
         return search(self._index, query, Filters(folder, since, until, model), limit)
 
     def problems(self) -> list[Problem]:
-        return self._scanner.problems + self._index.problems()
+        return self._intake.problems + self._index.problems()
 
     def evicted(self) -> list[Problem]:
         """The chats that iCloud has left only a placeholder for, which a rescan does not see."""
@@ -177,27 +182,7 @@ class ChatStore:
         return self._access.save_answer(known, answer, follow=True, patient=False)
 
     def move(self, chat_id: str, folder: str) -> Chat:
-        def attempt() -> Chat:
-            opened, destination = self._access.open(chat_id, exact=True), self._folders.named(folder)
-            path = opened.path
-            with writing(f"move “{opened.chat.title}”"):
-                self._moving.write_text(chat_id, "utf-8")
-                if destination != opened.chat.folder:
-                    target = free_path(self._vault.chats / destination / path.rpartition("/")[2])
-                    move_file(self._vault.root / path, target)
-                    self._shelf.own_writes[path], path = None, self._vault.relative(target)
-                moved = self._files.open(path, chat_id)
-                if moved.chat.read_only or (
-                    path == opened.path and moved.file.stated.get("folder") == destination
-                ):
-                    self._index.put([describe(moved, len(self._shelf.dropped(moved.chat)))])
-                else:
-                    unmoved = replace(moved.file, chat=replace(moved.chat, folder=""))
-                    moved = self._shelf.save(path, with_chat(unmoved, moved.chat, milliseconds()), moved)
-                self._moving.unlink()
-            return moved.chat
-
-        return self._access.patiently(attempt)
+        return self._moves.move(chat_id, folder)
 
     def delete(self, chat_id: str) -> TrashItem:
         """Move the file to the trash, with any messages that were waiting to be restored."""
@@ -214,7 +199,7 @@ class ChatStore:
 
     def restore(self, item: TrashItem) -> None:
         with self._lock:
-            self._scanner.index_file(self._shelf.trash.restore(item))
+            self._intake.index_file(self._shelf.trash.restore(item))
 
     def notices(self) -> list[Notice]:
         return self._index.notices()
@@ -242,11 +227,10 @@ class ChatStore:
         with self._lock, writing("discard the messages"):
             opened = self._access.open(chat_id, exact=True)
             self._shelf.saved.replace(chat_id, compare(opened.chat, self._shelf.saved.read(chat_id))[0])
-            opened.dropped = None
             self._index.put([describe(opened)])
 
     def _restored(self, chat: Chat) -> Chat:
         return with_dropped(chat, self._shelf.saved.read(chat.id))
 
     def _refill(self) -> None:
-        self._scanner.catch_up(self._index.stamps())
+        self._intake.catch_up(self._index.stamps())

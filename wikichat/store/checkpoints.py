@@ -14,7 +14,7 @@ from wikichat.formats.union import as_tree, derived_id
 from wikichat.model.chat import Chat, new_chat
 from wikichat.model.errors import WikichatError
 from wikichat.model.tree import MessageNode, get_path_to_root
-from wikichat.store.files import TEMPORARY, write_atomically, writing
+from wikichat.store.files import half_written, write_atomically, writing
 from wikichat.store.locks import BusyError, locked
 from wikichat.store.vault import Vault
 
@@ -78,7 +78,7 @@ class Checkpoints:
                         recovered.append(found[0].id)
                     _remove(file)
             if not any(self._folder.glob("*.lock")):
-                for litter in self._folder.glob(TEMPORARY):
+                for litter in half_written(self._folder):
                     litter.unlink(missing_ok=True)
         return recovered
 

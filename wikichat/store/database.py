@@ -16,6 +16,7 @@ from wikichat.store.files import writing
 T = TypeVar("T")
 
 BUSY_TIMEOUT_MS = 30_000
+PAGE_BYTES = 8192
 WAL_BYTES_KEPT = 1_000_000
 _DAMAGE = (
     "no such table",
@@ -126,6 +127,7 @@ class Database:
         with contextlib.ExitStack() as on_failure:
             connection = self._open()
             on_failure.callback(connection.close)
+            connection.pragma("page_size", PAGE_BYTES)  # Only a new file takes notice.
             if connection.pragma("user_version") != self._version:
                 self._create(connection)
             connection.pragma("synchronous", "normal")

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fnmatch
 import os
 import stat
 import sys
@@ -116,6 +117,14 @@ def write_atomically(
     if durable and flush_folder:
         sync_folder(path.parent)
     return status
+
+
+def half_written(folder: Path) -> list[Path]:
+    """The temporary files in a folder: those of writes under way, or that a crash cut short."""
+    with contextlib.suppress(OSError):
+        hidden = [name for name in os.listdir(folder) if name[0] == "."]
+        return [folder / name for name in fnmatch.filter(hidden, TEMPORARY)]
+    return []
 
 
 def free_path(path: Path) -> Path:

@@ -17,7 +17,10 @@ from wikichat.store.vault import Vault
 
 
 class SavedMessages:
-    """A file of records for each chat, so that saving a message only appends a line."""
+    """A file of records for each chat, so that saving a message only appends a line.
+
+    When it holds just the messages of a version of the chat's file, its last line names that version.
+    """
 
     def __init__(self, vault: Vault) -> None:
         self.folder = vault.device / "saved"
@@ -25,26 +28,36 @@ class SavedMessages:
     def has(self, chat_id: str) -> bool:
         return self._file(chat_id).exists()
 
+    def matches(self, chat_id: str, version: str) -> bool:
+        mark = _mark(version)
+        with contextlib.suppress(OSError), open(self._file(chat_id), "rb") as file:
+            file.seek(-len(mark), os.SEEK_END)
+            return file.read() == mark
+        return False
+
     def read(self, chat_id: str) -> list[MessageNode]:
         versions = {}
         with contextlib.suppress(FileNotFoundError), open(self._file(chat_id), "rb") as lines:
             for line in lines:
-                with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):  # Torn by a crash.
+                # A version's mark, or a line that a crash has torn.
+                with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
                     node = read_record(orjson.loads(line))[0]
                     versions[node.id, node.text] = node
         return list(versions.values())
 
-    def append(self, chat_id: str, nodes: Iterable[MessageNode]) -> None:
-        if data := _lines(nodes):
+    def append(self, chat_id: str, nodes: Iterable[MessageNode], version: str = "") -> None:
+        if data := _lines(nodes) + _mark(version):
             self.folder.mkdir(parents=True, exist_ok=True)
             with open(
                 self._file(chat_id), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)
             ) as file:
                 file.write(data)
 
-    def replace(self, chat_id: str, nodes: Iterable[MessageNode], *, durable: bool = True) -> None:
+    def replace(
+        self, chat_id: str, nodes: Iterable[MessageNode], version: str = "", *, durable: bool = True
+    ) -> None:
         if data := _lines(nodes):
-            write_atomically(self._file(chat_id), data, mode=0o600, durable=durable)
+            write_atomically(self._file(chat_id), data + _mark(version), mode=0o600, durable=durable)
         else:
             self.forget(chat_id)
 
@@ -70,6 +83,10 @@ class SavedMessages:
 
 def _name(chat_id: str) -> str:
     return f"{hashlib.sha256(chat_id.encode()).hexdigest()[:24]}.jsonl"
+
+
+def _mark(version: str) -> bytes:
+    return f'\n{{"version":"{version}"}}'.encode() if version else b""
 
 
 def _lines(nodes: Iterable[MessageNode]) -> bytes:

@@ -1,6 +1,7 @@
 """ChatGPT's export: a `mapping` of nodes, most of them hidden, in which one answer can be a chain."""
 
 import json
+from functools import partial
 
 from wikichat.exchange.history.chatgpt_citations import with_links
 from wikichat.exchange.history.conversation import Conversation, Step
@@ -51,26 +52,26 @@ def _step(node_key: str, node: Fields, default_model: str) -> Step:
     recipient = text(message.get("recipient"), "all")
     if metadata.get("is_visually_hidden_from_conversation"):
         return hidden
-    step = hidden._replace(at=moment(message.get("create_time")))
+    step = partial(Step, node_key, hidden.parent, at=moment(message.get("create_time")))
     if speaker == "user" and kind not in _NOT_SPEECH:
-        return step._replace(role="user", text=_speech(content), attachments=_uploads(content, metadata))
+        return step("user", _speech(content), attachments=_uploads(content, metadata))
     if author == "tool":
         made = [name for name, image in _images(content) if _is_generated(image)]
-        return step._replace(role="assistant", attachments=made) if made else hidden
+        return step("assistant", attachments=made) if made else hidden
     if speaker != "assistant":
         return hidden
-    step = step._replace(role="assistant", model=text(metadata.get("model_slug"), default_model))
+    step = partial(step, "assistant", model=text(metadata.get("model_slug"), default_model))
     if recipient in _CANVAS_CALLS:
-        return step._replace(text=_canvas(_speech(content)))
+        return step(text=_canvas(_speech(content)))
     if recipient != "all" or kind in _NOT_SPEECH:
         return hidden
     if kind == "thoughts" or message.get("channel") == "analysis":
         thoughts = (
             text(each.get("content"), each.get("summary")) for each in objects(content.get("thoughts"))
         )
-        return step._replace(reasoning=paragraphs([*thoughts, _speech(content)]))
+        return step(reasoning=paragraphs([*thoughts, _speech(content)]))
     status = _STATUS_OF_FINISH.get(text(fields(metadata.get("finish_details")).get("type")), "complete")
-    return step._replace(
+    return step(
         text=with_links(_speech(content), metadata),
         status="interrupted" if message.get("status") == "in_progress" else status,
         attachments=_uploads(content, metadata),

@@ -1,6 +1,5 @@
 """Reading JSON that has no published schema, where any field may be missing, null or of another type."""
 
-import contextlib
 from datetime import UTC, datetime
 from typing import Any
 
@@ -33,7 +32,7 @@ def text(*candidates: object) -> str:
 
 
 def key(value: object) -> str:
-    return str(value) if isinstance(value, str | int) else ""
+    return str(value) if isinstance(value, (str, int)) else ""
 
 
 def role(value: object) -> Role | None:
@@ -47,15 +46,17 @@ def role(value: object) -> Role | None:
 def moment(*candidates: object) -> datetime | None:
     """The first that is Unix time, in seconds or milliseconds, or ISO 8601 (UTC if it has no zone)."""
     for value in candidates:
-        with contextlib.suppress(ValueError, OverflowError, OSError):
+        try:
             found = None
             if isinstance(value, str) and "-" in value:
                 found = datetime.fromisoformat(value.strip().upper())
                 found = found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
-            elif isinstance(value, str | int | float):
+            elif isinstance(value, (str, int, float)):
                 number = float(value)
                 found = datetime.fromtimestamp(number / 1000 if number > _MILLISECONDS_FROM else number, UTC)
-            # Zero stands for "unknown", and Windows cannot give a local time for the years beyond these.
-            if found and 1970 < found.year < 3000:
-                return found
+        except (ValueError, OverflowError, OSError):
+            continue
+        # Zero stands for "unknown", and Windows cannot give a local time for the years beyond these.
+        if found and 1970 < found.year < 3000:
+            return found
     return None
