@@ -103,7 +103,7 @@ def test_escaped_brackets_are_not_maths(renderer):
 
 @pytest.mark.parametrize("source", ["($x^2$)", "$x^2$-y", "\\(x^2\\)", "so $$x^2$$ then"])
 def test_inline_maths(renderer, source):
-    assert " x^2$\ufeff" in renderer.blocks(source)[0].text
+    assert " x^2$\u200a\u2060" in renderer.blocks(source)[0].text
 
 
 @pytest.mark.parametrize(
@@ -194,3 +194,13 @@ def test_table_cells_keep_their_bars_and_extra_cells(renderer):
 )
 def test_text_below_any_depth_of_nesting_is_kept(renderer, text):
     assert "deep" in words(renderer.blocks(text))
+
+
+def test_no_run_of_text_beside_a_formula_starts_with_a_byte_order_mark(renderer):
+    """The client then puts the run's last character, such as a full stop, on a line of its own."""
+    assert "\ufeff" not in renderer.blocks("So $x$ and `a`.")[0].text
+
+
+def test_a_column_of_formulas_is_measured_by_what_was_written(renderer):
+    (table,) = renderer.blocks("| a |\n|-|\n| $x^2$ |")
+    assert table.sizes[0][1] <= len("$x^2$")

@@ -68,3 +68,8 @@ def test_columns_share_the_room_but_never_break_a_word():
     narrow, wide = column_widths([(4, 4), (9, 200)], 700)
     assert narrow < 60 and narrow + wide + CELL_GAP == pytest.approx(700)
     assert min(column_widths([(14, 14)] * 6, 350)) > 14 * 8
+
+
+@pytest.mark.parametrize("so_far", ["See [[", "See [[Tid", "See [[Tides]"])
+def test_a_link_being_written_waits_until_it_is_whole(renderer, so_far):
+    assert words(renderer.stream().blocks(so_far)) == "See"

@@ -79,3 +79,8 @@ def test_the_camera_centres_a_point_and_zooms_about_the_middle():
     camera.hold((200, 300))
     camera.drag((900, 300), 1)
     assert not camera.sees((2000, 3000), (0, 0))
+
+
+def test_the_list_keeps_equal_versions_off_the_path_in_their_order():
+    items = outline(chat_of([None, 0, 1, 1, 0]), "m4")
+    assert [item.node for item, _ in reading_order(items)] == ["m0", "m1", "m2", "m3", "m4"]

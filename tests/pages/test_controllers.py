@@ -120,3 +120,13 @@ async def test_the_privacy_switch(app, put, text):
     for private in (True, False):
         await pages.set_private((await pages.read("a.md")).page, private)
         assert (await pages.read("a.md")).shared != private
+
+
+async def test_the_list_starts_inside_a_folder_only_if_it_holds_nearly_everything(app, put):
+    browser = WikiBrowser(app)
+    await browser.skip_sole_folder()
+    assert browser.inside == ""
+    put({f"kitchen/Pan {number}.md": "Iron." for number in range(10)})
+    app.workspace.pages.refresh()
+    await browser.skip_sole_folder()
+    assert browser.inside == "kitchen"

@@ -17,6 +17,7 @@ def test_the_gate_wants_the_token_and_our_own_origin(vault):
             assert client.get("/").status_code == client.get("/?token=wrong").status_code == 403
             assert client.get(f"/chat/x?token={app.token}").headers["location"] == "/chat/x"
             assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
+            assert client.get("/wiki/Node.js").text == client.get("/").text
             cookie = {"Cookie": "; ".join(f"{name}={value}" for name, value in client.cookies.items())}
         socket_url = app.origin.replace("http", "ws") + "/ws"
         for origin, headers in [(app.origin, {}), ("http://elsewhere.invalid", cookie), (None, cookie)]:

@@ -24,7 +24,9 @@ LONGEST_EMBED = 50_000
 
 IMAGE_SUFFIXES = frozenset([".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"])
 REPAINT_GROWTH = 1 / 8
+LONGEST_OPEN_LINK = 120
 
+_OPEN_LINK = re.compile(r"\[\[[^\[\]\n]*\]?\Z")
 _IMAGE_SIZE = re.compile(r"(?:^|\|)\s*(\d{1,4})(?:x\d{1,4})?\Z")
 
 
@@ -65,6 +67,8 @@ class Stream:
         self._lines_before = 0
 
     def blocks(self, text: str) -> list[Block]:
+        if unfinished := _OPEN_LINK.search(text, max(0, len(text) - LONGEST_OPEN_LINK)):
+            text = text[: unfinished.start()]  # A link appears whole, without its brackets.
         if not text.startswith(self._seen):
             self._start_over()
         if len(text) - len(self._seen) > REPAINT_GROWTH * (len(self._seen) - self._open_start):

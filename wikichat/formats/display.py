@@ -26,7 +26,7 @@ _CALLOUT = re.compile(r"\[!([\w-]{1,40})(?:\|[^\]\n]*)?\]([+-]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([ xX/-])\][ \t]+(?=\S)")
 _BLOCK_ID = re.compile(r"(?:^|\s)\^[A-Za-z0-9-]+\Z")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
-_NOT_READ = re.compile(r"\]\([^()\s]*\)|[\[*`\x01-\x03]")
+_NOT_READ = re.compile(r"\]\([^()\s]*\)|\$ \$|\\vphantom\{.*?\} |[\[*`$\u200a\u2060\x01-\x03]")
 _ENTITY = re.compile(r"&#\d+;")
 _LINE_INDENT = re.compile(r"\n[ \t]+")
 

@@ -32,7 +32,9 @@ _STAND_INS: dict[str, tuple[Tildes, str]] = {
 # The client sets the runs of text around a formula as rigid boxes, which breaks lines in odd places.
 # An empty formula between words makes each word a box, and then the lines fill evenly.
 LONGEST_WORD_BY_WORD = 2000
-_NO_FORMULA = "$ $\ufeff"
+_AFTER_FORMULA = "\u200a"
+"""The client ends a formula only before a space or a stop. U+FEFF would do, but misplaces line breaks."""
+_NO_FORMULA = f"$ ${_AFTER_FORMULA}"
 _BETWEEN_WORDS = re.compile(r"[ ，。、](?=\S)")
 _STRUT = r"\vphantom{\hat A}"
 """The client centres a formula in its line. This brings a low one down to the baseline."""
@@ -138,8 +140,8 @@ class TextWriter:
                 return code_span(token.content)
             case "maths":
                 formula = drawable(token.content)
-                # The client ends a formula only before a space or a stop, and takes U+FEFF for a space.
-                return f"${_STRUT} {formula}$\ufeff" if formula else code_span(token.markup)
+                # Emphasis cannot close after a space, so a word joiner follows it.
+                return f"${_STRUT} {formula}${_AFTER_FORMULA}\u2060" if formula else code_span(token.markup)
             case "footnote":
                 return self.footnote_mark(token.content)
             case "aside" | "highlight":

@@ -79,14 +79,16 @@ class ImportScreen(Screen):
 
     def _path_field(self) -> ft.Control:
         """A browser cannot choose a folder, and copies a file before the app can read it."""
-        field = text_field("Or the path of a ZIP, folder or JSON file", self._typed, expand=True)
+        field = text_field(
+            "Or the path to it", self._typed, hint_text="A ZIP, folder or JSON file", expand=True
+        )
 
         async def count() -> None:
             self._typed = field.value
             await self._job.count_typed(field.value)
 
         field.on_submit = self.shell.on(count)
-        return ft.Row([field, ft.TextButton("Open", on_click=self.shell.on(count), height=48)])
+        return ft.Row([field, ft.OutlinedButton("Open", on_click=self.shell.on(count))])
 
     def _working(self) -> list[ft.Control]:
         importing = self._job.stage == "importing"

@@ -18,10 +18,11 @@ from wikichat.ui.widgets import icon_button, quiet
 
 _MARKUP = re.compile(r"[*`\[$~]")
 MARK_ROOM = 16
+_ONLY_CODE = re.compile("`[^`]+`")
 _STRETCH = ft.CrossAxisAlignment.STRETCH
 _TOP = ft.CrossAxisAlignment.START
 _LEVEL = ft.Margin.only(top=2)
-"""Puts a plain text on the baseline of markdown beside it."""
+"""Puts a plain text, or code alone, on the baseline of markdown beside it."""
 _TASK_ICONS = {
     "[ ]": (ft.Icons.CHECK_BOX_OUTLINE_BLANK_ROUNDED, QUIET, "To do"),
     "[x]": (ft.Icons.CHECK_BOX_ROUNDED, ACCENT, "Done"),
@@ -136,6 +137,7 @@ class MarkdownView(ft.Column):
         if _MARKUP.search(block.text):
             markdown = self._prose(block, voice)
             markdown.fit_content = False
+            markdown.margin = _LEVEL if _ONLY_CODE.fullmatch(block.text) else None
             return markdown
         align = ft.TextAlign(block.label or "start")
         return ft.Text(

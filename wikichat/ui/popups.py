@@ -47,7 +47,7 @@ class Popups:
 
     @property
     def any_open(self) -> bool:
-        return self.menu_is_open or any(dialog.open for dialog in self._dialogs)
+        return any(dialog.open for dialog in self._dialogs)
 
     def dialog(self, title: str, content: ft.Control, *actions: ft.Control, width: float = 480) -> None:
         """Show a dialog until it is dismissed or `close` is called. Its content scrolls if it must."""
@@ -73,13 +73,14 @@ class Popups:
         """Close the dialog on top. Unlike `Page.pop_dialog`, this never mistakes a toast for it."""
         _dismiss(next((dialog for dialog in reversed(self._dialogs) if dialog.open), None))
 
-    async def clear(self) -> None:
+    async def clear(self, *, wait: bool = True) -> None:
         """Close every dialog, and wait until they have left the screen."""
         leaving, self._dialogs = self._dialogs, {}
         for dialog, gone in reversed(leaving.items()):
             _dismiss(dialog)
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(gone.wait(), LONGEST_EXIT_SECONDS)
+            if wait:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(gone.wait(), LONGEST_EXIT_SECONDS)
 
     def cancel_button(self, label: str = "Cancel") -> ft.Control:
         return ft.TextButton(label, on_click=self.close)
@@ -222,7 +223,7 @@ class MenuButton:
         ]
         menu.update()
         popups = self._shell.popups
-        popups.on_key, popups.menu_is_open = None, True
+        popups.menu_is_open = True
         try:
             await menu.open(global_position=at)
         finally:

@@ -118,7 +118,7 @@ class Shell:
 
     async def show(self, screen: Screen, *, alone: bool = False) -> None:
         """Open a screen in place of any of its kind, or with `alone` of all but the sidebar's."""
-        await self._uncover()
+        await self._make_way_for(screen)
         if alone:
             self._close_from(self._sidebar_depth)
         elif same_kind := self.find(type(screen)):
@@ -127,13 +127,13 @@ class Shell:
 
     async def show_on_top(self, screen: Screen) -> None:
         """Open a screen, and keep all the others."""
-        await self._uncover()
+        await self._make_way_for(screen)
         self.stack.append(screen)
         await self._open(screen)
 
     async def show_underneath(self, screen: Screen) -> None:
         """Open a screen without closing what a desktop shows beside it."""
-        await self._uncover()
+        await self._make_way_for(screen)
         if self.compact:
             self._close_from(self._sidebar_depth)
         self.stack.insert(self._sidebar_depth, screen)
@@ -178,10 +178,9 @@ class Shell:
             distance = step * PAGE_SHARE * (self.page.height or 0)
             await scrollable.scroll_to(delta=-distance if reverse else distance, duration=120)
 
-    async def _uncover(self) -> None:
-        """A sheet that is still closing when a screen covers it would be there again on the way back."""
-        if self.compact:
-            await self.popups.clear()
+    async def _make_way_for(self, screen: Screen) -> None:
+        """A dialog that is still closing takes the focus back, and one that is covered returns on Back."""
+        await self.popups.clear(wait=self.compact or screen.takes_focus)
 
     async def _open(self, screen: Screen) -> None:
         by_keyboard = self.by_keyboard
@@ -238,7 +237,7 @@ class Shell:
             await self.on(routes.go, self, event.route)()
 
     async def _key_pressed(self, event: ft.KeyboardEvent) -> None:
-        if event.key == "Enter":
+        if event.key == "Enter" and not self.device.is_phone:
             self._entered_at = time.monotonic()
         if self.popups.any_open:
             if self.popups.on_key:
@@ -248,7 +247,9 @@ class Shell:
 
     async def _obey(self, event: ft.KeyboardEvent) -> None:
         escape, visible = event.key == "Escape", list(self.layout.visible)
-        if escape and self.on_escape:
+        if escape and self.popups.menu_is_open:  # The client closes it.
+            self.popups.menu_is_open = False
+        elif escape and self.on_escape:
             self.on_escape()
         elif (event.ctrl or event.meta) and (shortcut := routes.SHORTCUTS.get(event.key)):
             await shortcut(self)

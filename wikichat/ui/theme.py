@@ -67,7 +67,9 @@ def make_theme(*, dark: bool) -> ft.Theme:
     def rounded(radius: int) -> ft.RoundedRectangleBorder:
         return ft.RoundedRectangleBorder(radius=radius, side=ft.BorderSide(1, colours["outline_variant"]))
 
-    ringed = ft.ButtonStyle(side={ft.ControlState.FOCUSED: ft.BorderSide(2, colours["primary"])})
+    def ringed(role: str = "primary") -> ft.ButtonStyle:
+        return ft.ButtonStyle(side={ft.ControlState.FOCUSED: ft.BorderSide(2, colours[role])})
+
     return ft.Theme(
         color_scheme_seed=colours["primary"],
         color_scheme=ft.ColorScheme(**colours),
@@ -75,8 +77,9 @@ def make_theme(*, dark: bool) -> ft.Theme:
         text_theme=ft.TextTheme(**{role: text() for role in TEXT_ROLES}),
         scaffold_bgcolor=colours["surface"],
         focus_color=ft.Colors.with_opacity(0.22, colours["primary"]),
-        icon_button_theme=ft.IconButtonTheme(ringed),
-        text_button_theme=ft.TextButtonTheme(ringed),
+        icon_button_theme=ft.IconButtonTheme(ringed()),
+        text_button_theme=ft.TextButtonTheme(ringed()),
+        filled_button_theme=ft.FilledButtonTheme(ringed("on_surface")),
         divider_color=colours["outline_variant"],
         dialog_theme=ft.DialogTheme(bgcolor=raised, barrier_color=SCRIM, shape=rounded(18)),
         bottom_sheet_theme=ft.BottomSheetTheme(bgcolor=raised),

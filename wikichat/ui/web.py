@@ -24,6 +24,7 @@ from wikichat.model.errors import WikichatError
 
 HOST = "127.0.0.1"
 CLOSED_TAB_KEPT_SECONDS = 600
+PAGE_ROUTES = ("/wiki", "/chat/", "/map/")
 # The browser itself then refuses to fetch anything from elsewhere, whatever a note or a model says.
 CONTENT_POLICY = "; ".join(
     [
@@ -61,6 +62,8 @@ class Gate:
             redirect = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")))
             redirect.set_cookie(self._cookie, self._token, httponly=True, samesite="strict")
             return redirect
+        if request.scope["path"].startswith(PAGE_ROUTES):  # Flet would take /wiki/Node.js for a missing file.
+            request.scope["path"] = "/"
         return self._inner if admitted else PlainTextResponse("Open the address that wikichat printed.", 403)
 
     def _is_token(self, candidate: str) -> bool:

@@ -162,20 +162,22 @@ def gutter(width: float) -> float:
     return max(16 if width < NARROW else 24, (width - COLUMN_WIDTH) / 2)
 
 
-def empty_state(icon: ft.IconData, title: str, detail: str, *actions: ft.Control) -> ft.Container:
-    """What a screen shows in place of content: what happened, and the next step."""
+def empty_state(
+    icon: ft.IconData, title: str, detail: str, *actions: ft.Control, small: bool = False
+) -> ft.Container:
+    """What a screen shows in place of content: what happened, and the next step. A sidebar's is `small`."""
     centred = ft.TextAlign.CENTER
     return ft.Container(
         ft.Column(
             [
-                ft.Icon(icon, size=36, color=ACCENT),
-                ft.Text(title, size=24, font_family=TITLE, text_align=centred),
-                quiet(detail, 15, text_align=centred),
+                ft.Icon(icon, size=24 if small else 36, color=QUIET if small else ACCENT),
+                ft.Text(title, size=17 if small else 24, font_family=TITLE, text_align=centred),
+                quiet(detail, 13 if small else 15, text_align=centred),
                 ft.Row(list(actions), wrap=True, alignment=ft.MainAxisAlignment.CENTER),
             ],
             tight=True,
             width=440,
-            spacing=12,
+            spacing=6 if small else 12,
             horizontal_alignment=ft.CrossAxisAlignment.CENTER,
         ),
         alignment=ft.Alignment.CENTER,

@@ -53,7 +53,8 @@ class ChatRow:
             on_lean=self._lean,
         )
         layers = ft.Stack([self._behind, self._menu.on_right_click(swipe.control)])
-        self.view = Region(identified(f"chat-{entry.id}", layers))
+        # Hovering changes the role of the inner node, and the web client then drops a node's identifier.
+        self.view = Region(identified(f"chat-{entry.id}", ft.Semantics(content=layers, container=True)))
 
     def shows(self, entry: ChatEntry) -> bool:
         """Whether a newer state of the chat would look the same, but for its time."""

@@ -95,7 +95,8 @@ class ChatListScreen(Screen):
         if not self._sections:
             bring = ft.TextButton("Import history", on_click=self.shell.on(routes.open_import, self.shell))
             detail = "Each chat is kept as a markdown file in this folder."
-            self._body.show(empty_state(ft.Icons.FORUM_OUTLINED, "No chats yet", detail, bring))
+            small = not self.shell.compact
+            self._body.show(empty_state(ft.Icons.FORUM_OUTLINED, "No chats yet", detail, bring, small=small))
             return
         rows, labels, self._rows, self._labels = self._rows, self._labels, {}, {}
         controls: list[ft.Control] = []

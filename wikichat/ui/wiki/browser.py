@@ -139,16 +139,15 @@ class WikiScreen(Screen):
         self._page_rows = {}
         if listing is None:
             return None
+        empty = partial(empty_state, small=not self.shell.compact)
         if not listing.total and not self._drafts:
             if not self.app.indexer.pages_ready.is_set():
-                return empty_state(ft.Icons.HOURGLASS_EMPTY, "Reading the wiki", "This takes a moment, once.")
+                return empty(ft.Icons.HOURGLASS_EMPTY, "Reading the wiki", "This takes a moment, once.")
             write = ft.FilledButton("Write a page", on_click=self.shell.on(self._ask_title))
-            return empty_state(
-                ft.Icons.MENU_BOOK_OUTLINED, "No pages yet", "Write one, or save an answer.", write
-            )
+            return empty(ft.Icons.MENU_BOOK_OUTLINED, "No pages yet", "Write one, or save an answer.", write)
         if browser.query.strip():
             if not listing.hits:
-                return empty_state(ft.Icons.SEARCH_OFF, "No page matches", "Try fewer or other words.")
+                return empty(ft.Icons.SEARCH_OFF, "No page matches", "Try fewer or other words.")
             return identified("wiki-list", rows.scrolling([rows.some(listing.hits, self._page)], 6, top=8))
         parts = [self._draft(path) for path in self._drafts]
         if browser.inside:

@@ -161,11 +161,14 @@ class PageScreen(Screen):
         self.app.tasks.soon(self, 0.05, self._reload)
 
     async def _reload(self) -> None:
+        before = self._reading
         await self._read()
-        if self._reading and self._prose:
-            self._prose.show(self._reading.blocks)
-            self._draw_around(self._reading)
-            self._bar.show(self._header())
+        if before and (now := self._reading) and self._prose:
+            self._prose.show(now.blocks)
+            self._draw_around(now)
+            # A new header would orphan its menu, if that is open.
+            if (before.editable, before.shared, before.link) != (now.editable, now.shared, now.link):
+                self._bar.show(self._header())
         else:
             self.rebuild()
 
@@ -189,7 +192,9 @@ class PageScreen(Screen):
                 icon_button(ft.Icons.EDIT_OUTLINED, "Edit", shell.on(self._edit, reading), box=box)
             )
             actions.append(
-                MenuButton(shell, "Page options", partial(self._choices, reading), box=box).control
+                MenuButton(
+                    shell, "Page options", lambda: self._choices(self._reading or reading), box=box
+                ).control
             )
         back = icon_button(ft.Icons.ARROW_BACK, "Back", shell.on(shell.close, self), box=box)
         forward = icon_button(ft.Icons.ARROW_FORWARD, "Forward", shell.on(self.forward), box=box)
