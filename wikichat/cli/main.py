@@ -1,10 +1,12 @@
 """The `wikichat` command: opens the app, or hands over to a subcommand."""
 
+import gc
 import io
 import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,7 @@ class Commands(click.Group):
         return sorted(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        _collect_garbage_seldom()
         return pkgutil.resolve_name(f"wikichat.cli.{COMMANDS[cmd_name]}") if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -42,6 +45,12 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with _failures_as_one_line():
             return super().invoke(ctx)
+
+
+@cache
+def _collect_garbage_seldom() -> None:
+    """A command keeps nearly all that it makes until it exits, so the usual sweeps find nothing."""
+    gc.set_threshold(100_000)
 
 
 @contextmanager
