@@ -1,9 +1,9 @@
 """Matching the transcript's blocks with the tree's records, whoever has edited or merged the file."""
 
-import zlib
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from wikichat.formats.transcript import Block
 from wikichat.formats.tree_block import Record, Tree
@@ -33,12 +33,13 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
     nodes = {node.id: node for node, _ in tree.records}
     if len(shown) == len(blocks):
         for (node, digest), (role, label, text, saved) in zip(shown, blocks, strict=True):
-            quick_sum = f"{zlib.crc32(text.encode()):08x}"
-            if node.label != label or node.role != role or (digest != quick_sum and digest != text_sum(text)):
+            node_id, parent, its_role, _, its_label, at, model, status, _, was, details = node
+            if its_label != label or its_role != role:
                 break
-            nodes[node.id] = MessageNode(
-                node[0], node[1], role, text, label, node[5], node[6], node[7], saved, node[9], node[10]
-            )
+            if digest != crc32(text.encode()).to_bytes(4).hex() and digest != text_sum(text):
+                break
+            values = node_id, parent, role, text, label, at, model, status, saved, was, details
+            nodes[node_id] = MessageNode._make(values)
         else:
             ordered, last = as_tree(nodes, {}), shown[-1][0].id if shown else None
             as_recorded = ordered is nodes and len(nodes) == len(tree.records)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from wikichat.formats import front_matter
 from wikichat.formats.front_matter import Quoted, Value
 from wikichat.formats.transcript import write_block
-from wikichat.formats.tree_block import write_line, write_record, write_tree
+from wikichat.formats.tree_block import Record, write_line, write_record, write_tree
 from wikichat.model.chat import Chat
 from wikichat.model.settings import ModelRef
 from wikichat.model.tree import MessageNode, text_sum
@@ -18,8 +18,14 @@ SERVER_KEY = "model_server"
 
 Written = dict[str, tuple[MessageNode, bytes, bytes]]
 """The block, if it is on the path, and the record that were last written for each node."""
-Recorded = tuple[MessageNode, str, str]
-"""A node as it was read, its sum if it was in the transcript, and its record's line."""
+
+
+class Recorded(NamedTuple):
+    """The nodes as they were read, and for each its record and the line that this stood on."""
+
+    nodes: Sequence[MessageNode] = ()
+    records: Sequence[Record] = ()
+    lines: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class ChatFile:
     merged: bool = False
     """Whether a tool has merged the text since it was last saved."""
     warning: str = ""
-    recorded: Sequence[Recorded] = field(default=(), compare=False, repr=False)
+    recorded: Recorded = field(default=Recorded(), compare=False, repr=False)
     """Spares the first save from encoding every record again."""
 
 
@@ -78,7 +84,7 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
     """The bytes, and the file as it then is. Passing the same `written` again reuses unchanged nodes."""
     chat, written = file.chat, {} if written is None else written
     on_path = {node.id for node in chat.path}
-    for node, digest, line in file.recorded:
+    for node, (_, digest), line in zip(*file.recorded, strict=True):
         written[node.id] = node, write_block(node) if digest else b"", line.encode()
     blocks, lines = [], []
     for node_id, node in chat.nodes.items():
@@ -104,7 +110,7 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
         head = head.replace("\r\n", "\n").replace("\n", file.newline)
         pieces = [b"".join(pieces).replace(b"\n", file.newline.encode())]
     return b"".join([head.encode(), *pieces]), replace(
-        file, head=head, stated={**file.stated, **fields}, sealed=True, merged=False, recorded=()
+        file, head=head, stated={**file.stated, **fields}, sealed=True, merged=False, recorded=Recorded()
     )
 
 

@@ -136,14 +136,8 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         sealed,
         merged,
         warning,
-        _recorded(tree, bound),
+        Recorded(list(bound.nodes.values()), tree.records, tree.lines) if bound.as_recorded else Recorded(),
     )
-
-
-def _recorded(tree: Tree, bound: Bound) -> list[Recorded]:
-    if not bound.as_recorded:
-        return []
-    return list(zip(bound.nodes.values(), [digest for _, digest in tree.records], tree.lines, strict=True))
 
 
 def _model(fields: dict[str, Any]) -> str:

@@ -26,7 +26,8 @@ def without_markers(text: str) -> str:
 
 def conflict_sides(text: str, nesting: int = MAX_NESTING) -> list[str]:
     """The versions that git's conflict markers hold, or just the text if it has no complete set of them."""
-    if not nesting or "<" not in text or "<<<<<<<" not in text:
+    # One character is found many times quicker than seven.
+    if not nesting or text.find("<<<<<<<", text.find("<")) < 0:
         return [text]
     lines = text.split("\n")
     ours: list[str] = []
