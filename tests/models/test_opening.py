@@ -21,7 +21,7 @@ async def refusal(models, model):
 
 
 async def test_with_nothing_set_up_there_are_quotes(models):
-    assert (models.default_model(), await models.available()) == (QUOTES, [QUOTES])
+    assert (models.default_model(), await models.offers()) == (QUOTES, [])
     assert "not available" in await refusal(models, "anything")
 
 
@@ -30,7 +30,7 @@ async def test_two_servers_with_one_name_each_keep_their_chats(
 ):
     hosted, local = start_hosted(["same"]), start_server(["same"])
     connections = [await connect_to(hosted), await connect_to(local, "ollama")]
-    assert await models.available() == [*(each.ref("same") for each in connections), QUOTES]
+    assert [offer[:2] for offer in await models.offers()] == [(each, ("same",)) for each in connections]
     for connection in connections:
         assert (await models.open(connection.ref("same"))).connection == connection
 

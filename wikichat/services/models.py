@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wikichat.llm.provider import Provider, ProviderError
 from wikichat.model.address import is_local
 from wikichat.model.presets import preset_for
-from wikichat.model.settings import QUOTES, Connection, ModelRef, Offer
+from wikichat.model.settings import Connection, ModelRef, Offer
 from wikichat.services.overrides import SERVERS_CHOICE, Setup, setup_from
 from wikichat.store.keys import KeyStore
 from wikichat.store.settings import SettingsStore
@@ -64,11 +64,6 @@ class Models:
         except ProviderError as error:
             names, problem = [], str(error)
         return Offer(connection, tuple(sorted({*names, *connection.typed_models}, key=str.casefold)), problem)
-
-    async def available(self) -> list[str]:
-        return [offer.connection.ref(name) for offer in await self.offers() for name in offer.names] + [
-            QUOTES
-        ]
 
     async def open(self, model: str) -> OpenModel:
         """Any model but `QUOTES`, which needs no server. A server that is down fails only when asked."""
