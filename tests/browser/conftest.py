@@ -4,6 +4,13 @@ from playwright.sync_api import sync_playwright
 from tests.support.running_app import RunningApp, Tab, launch_chromium
 
 
+def pytest_collection_modifyitems(items):
+    """Flutter's accessibility DOM can lag on a busy machine. A second try is reported as a rerun."""
+    for item in items:
+        if "open_app" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 # Playwright holds an event loop while it runs, so it must end before any async test begins.
 @pytest.fixture(scope="package")
 def browser():

@@ -37,7 +37,7 @@ def test_open_a_folder_ask_branch_quit_and_find_it_all_again(open_app, vault, sc
 
     tab.page.keyboard.press("Alt+ArrowLeft")
     tab.sees("About every twelve hours.")
-    tab.type(tab.part("composer").get_by_role("textbox"), "An unsent thought")
+    tab.type(tab.part("composer").get_by_role("textbox"), "iPhone. an unsent thought")
     tab.page.wait_for_timeout(300)
     tab.app.quit()
 
@@ -45,7 +45,7 @@ def test_open_a_folder_ask_branch_quit_and_find_it_all_again(open_app, vault, sc
     tab.sees("About every twelve hours.")
     composer = tab.part("composer").get_by_role("textbox")
     composer.click()
-    expect(composer).to_have_value("An unsent thought")
+    expect(composer).to_have_value("iPhone. an unsent thought")
     tab.click("Next version")
     tab.sees("Because the Sun pulls too.")
     wait_until(lambda: "spring tides" in transcript(file))

@@ -43,7 +43,8 @@ def test_swipes_and_long_presses_act_and_accidents_do_not(open_app, vault, scrip
 
     tab.drag(((330, y), (80, y)))
     tab.sees("Branch here")
-    assert "Regenerate" in tab.text() and not scripted.chats and file.read_bytes() == untouched
+    tab.sees("Regenerate with")
+    assert not scripted.chats and file.read_bytes() == untouched
     tab.press((195, 120))
     tab.stops_seeing("Branch here")
 

@@ -15,6 +15,12 @@ ANDROID = "Mozilla/5.0 (Linux; Android 15) AppleWebKit/537.36 Chrome/140.0.0.0 M
 CLIENT_ERROR = re.compile("Null check operator|Another exception was thrown|is not a subtype")
 PATIENCE_SECONDS = 40
 FRAME_SECONDS = 0.016
+ASK_FOR_SEMANTICS = """() => {
+  const request = document.querySelector("flt-semantics-placeholder");
+  const box = request?.getBoundingClientRect();
+  const centre = box && {clientX: box.x + box.width / 2, clientY: box.y + box.height / 2};
+  request?.dispatchEvent(new MouseEvent("click", {bubbles: true, ...centre}));
+}"""
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -71,11 +77,9 @@ class Tab:
     def visit(self, route):
         self.page.goto(f"{self.app.origin}{route}?token={self.app.token}")
         # Flutter draws on a canvas, and describes it in the DOM only once a screen reader asks.
-        switch = self.page.locator("flt-semantics-placeholder")
-        box = switch.evaluate("element => element.getBoundingClientRect().toJSON()")
-        centre = {"clientX": box["x"] + box["width"] / 2, "clientY": box["y"] + box["height"] / 2}
-        switch.dispatch_event("click", centre)
-        self.page.get_by_role("button").first.wait_for()
+        # A request that comes before the first frame can be missed, so it is repeated.
+        buttons = self.page.locator('flt-semantics[role="button"]')
+        wait_until(lambda: self.page.evaluate(ASK_FOR_SEMANTICS) or buttons.count(), "the first screen")
 
     def part(self, identifier):
         return self.page.locator(f'[flt-semantics-identifier="{identifier}"]')
@@ -98,8 +102,7 @@ class Tab:
         if isinstance(field, str):
             field = self.page.get_by_role("textbox", name=field).last
         # A screen that is still settling can move the field, or take the focus back.
-        wait_until(lambda: field.click() or field.evaluate("field => field === document.activeElement"))
-        self.page.wait_for_timeout(200)  # Flutter attaches its editing state a frame after the focus.
+        wait_until(lambda: self._focus(field), "the field to take the focus")
         self.page.keyboard.press("Control+A")
         self.page.keyboard.insert_text(text)
 
@@ -142,6 +145,11 @@ class Tab:
     def screenshot(self, path, settle_seconds=1.0):
         self.page.wait_for_timeout(settle_seconds * 1000)
         self.page.screenshot(path=path)
+
+    def _focus(self, field):
+        field.click()
+        self.page.wait_for_timeout(400)  # Flutter attaches its editing state a few frames after the focus.
+        return field.evaluate("field => field === document.activeElement")
 
     def _touch(self, kind, points, moment):
         touches = [{"x": x, "y": y, "id": finger} for finger, (x, y) in enumerate(points)]

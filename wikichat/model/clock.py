@@ -14,4 +14,4 @@ def stamp(moment: datetime | None = None) -> str:
 
 def label(moment: datetime | None = None) -> str:
     """The local time of day that heads a message in the transcript."""
-    return (moment or now()).astimezone().strftime("%H:%M:%S")
+    return (moment or now()).astimezone().time().isoformat("seconds")

@@ -66,8 +66,10 @@ def new_id(length: int = 8) -> str:
 
 def normalise(text: str) -> str:
     """Text as it is stored: LF line ends, valid Unicode, and no blank lines at either end."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     content_end = len(text.rstrip(" \t\n"))
     if not content_end:
         return ""

@@ -49,7 +49,6 @@ class Composer:
             max_lines=8,
             border=ft.NoInputBorder(),
             content_padding=ft.Padding(0, 12, 0, 12),
-            capitalization=ft.TextCapitalization.SENTENCES,
             shift_enter=not shell.device.is_phone,
             autofocus=not shell.device.is_phone,
             on_change=shell.on(self._typed),
@@ -132,6 +131,8 @@ class Composer:
             box = 48 if self._shell.compact else 38
             button = icon_button(BUTTON_ICONS[name], name, action, box=box, color=ft.Colors.ON_PRIMARY)
             button.bgcolor, button.margin = ACCENT, (48 - box) / 2
+            # With a screen reader on, a tooltip coming or going takes the web client's focus from the field.
+            button.tooltip = None
             self._button.content = button
             self.view.refresh(self._button)
 

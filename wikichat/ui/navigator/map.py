@@ -139,10 +139,10 @@ class MapView:
             (ft.Icons.ADD, "Zoom in", self._shell.on(self._zoom, ZOOM_STEP)),
             (ft.Icons.FIT_SCREEN_OUTLINED, "Fit the whole map", self._shell.on(self._fit)),
         )
-        row = ft.Row([icon_button(*action, box=box) for action in actions], spacing=0, tight=True)
+        buttons = ft.Column([icon_button(*action, box=box) for action in actions], spacing=0, tight=True)
         border = ft.Border.all(1, HAIRLINE)
         # At the top, because the current message is usually at the bottom.
-        return ft.Container(row, right=10, top=10, bgcolor=RAISED, border=border, border_radius=box / 2)
+        return ft.Container(buttons, right=10, top=10, bgcolor=RAISED, border=border, border_radius=box / 2)
 
     async def _resized(self, event: ft.LayoutSizeChangeEvent[ft.LayoutControl]) -> None:
         first = not self._camera.view[0]
