@@ -60,11 +60,10 @@ class Driver:
         return await self.cost(routes.open_chat(self.shell, chat_id))
 
     async def open_long_chat(self) -> float:
-        """Read afresh from its file each time."""
+        """Read and parsed afresh each time."""
         await self.open(next(self.short_chats))
         self.app.conversations.clear()
-        workspace = self.app.workspace
-        os.utime(workspace.vault.root / workspace.chats.path_of(self.job["long_chat"]))
+        self.app.workspace.chats._files._remembered.clear()
         return await self.open(self.job["long_chat"])
 
     async def send(self, question: str = "") -> float:
@@ -114,6 +113,7 @@ async def measure(job: dict[str, Any]) -> dict[Row, float]:
         await shell.start()
         figures[Row.LAUNCH_CPU] = time.process_time() * 1000
         await app.indexer.ready.wait()
+        await app.tasks.settle()
         tree = await asyncio.to_thread(app.workspace.chats.create, _bushy_chat(job["questions"]))
         holds = _time_the_event_loop()
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 MORE_HEIGHT = 56
+FIRST_ROWS = 4
+"""Drawn with the screen. The rest follow at once, so that no one step holds up the event loop."""
 
 
 class Transcript:
@@ -62,6 +64,9 @@ class Transcript:
             self.scroller.measure_all(True)
         elif len(before) != len(path) or not path or before[-1].id != path[-1].id:
             self._move_to_end(self._shown.start if before else len(path))
+            if not before and len(whole := self._shown) > FIRST_ROWS:
+                self._shown = whole[-FIRST_ROWS:]
+                self._shell.run(self._widen(self._shown, whole))
         self._draw()
 
     async def reveal(self, node_id: str) -> None:
@@ -103,6 +108,11 @@ class Transcript:
     def relink(self) -> None:
         for row in self._rows.values():
             row.relink()
+
+    async def _widen(self, first: range, whole: range) -> None:
+        if self._shown is first:
+            self._shown = whole
+            self._draw()
 
     def _position_of(self, node_id: str | None) -> int | None:
         rows = reversed(range(len(self._path) if node_id else 0))
