@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from wikichat.controller.indexing import Indexer
+from wikichat.controller.memory import share_one_heap
 from wikichat.controller.rendering import Renderer
 from wikichat.controller.signal import Signal
 from wikichat.controller.tasks import Tasks, describe
@@ -56,6 +57,7 @@ class App:
         self._unwritten: dict[str, str] = {}
 
     async def __aenter__(self) -> App:
+        share_one_heap()
         try:
             self.settings = self.models.settings.load()
             if root := self._asked_for or chosen_vault(self.home):
