@@ -21,7 +21,7 @@ def top_of(tab, locator):
 
     def settled():
         tab.page.wait_for_timeout(500)
-        seen.append(locator.bounding_box()["y"])
+        seen.append(wait_until(locator.bounding_box)["y"])
         return seen[-1] == seen[-2]
 
     wait_until(settled)

@@ -22,7 +22,7 @@ def test_swipes_and_long_presses_act_and_accidents_do_not(open_app, vault, scrip
     untouched = file.read_bytes()
 
     def height_of(node_id):
-        return tab.part(f"message-{node_id}").bounding_box()["y"] + 24
+        return wait_until(tab.part(f"message-{node_id}").bounding_box)["y"] + 24
 
     y = height_of("a2")
     last_heading = tab.page.get_by_text("Harbour_cell")
@@ -60,10 +60,11 @@ def test_swipes_and_long_presses_act_and_accidents_do_not(open_app, vault, scrip
     tab.sees("The short version.")
 
     tab.click("Back")
+    tab.stops_seeing("The short version.")
     x, y = tab.centre(tab.part("chat-tides"))
     tab.drag(((x - 120, y), (x + 120, y)))
     wait_until(lambda: "pinned: true" in file.read_text())
-    tab.sees("Pinned")
+    tab.sees("Pinned Collapse")
     x, y = tab.centre(tab.part("chat-tides").last)
     tab.drag(((x + 100, y), (x - 140, y)))
     wait_until((vault.chats / "archive" / file.name).exists)

@@ -124,7 +124,7 @@ class Tab:
         wait_until(lambda: text not in self.text(), f"{text!r} to leave the screen")
 
     def centre(self, locator):
-        box = locator.bounding_box()
+        box = wait_until(locator.bounding_box)  # There is none while an element is being replaced.
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def drag(self, *fingers, steps=10):
