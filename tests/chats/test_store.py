@@ -81,7 +81,8 @@ def test_moving_never_overwrites_and_the_directory_is_the_truth(laptop):
     assert rival.read_text().endswith("Theirs") and "folder: Deep Dives\n" in laptop.file(chat).read_text()
     assert laptop.chats.move(chat.id, "a/b").updated == chat.updated
     laptop.chats.refresh()
-    assert laptop.chats.folder_counts() == {"inbox": 0, "a": 0, "a/b": 2, "Deep Dives": 1}
+    assert laptop.chats.folder_counts() == {"a/b": 2, "Deep Dives": 1}
+    assert laptop.chats.folders() == ["inbox", "a", "a/b", "Deep Dives"]
 
 
 @pytest.mark.parametrize(

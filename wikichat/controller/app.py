@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from wikichat.controller.indexing import Indexer
-from wikichat.controller.memory import share_one_heap
+from wikichat.controller.memory import collecting_between_events, share_one_heap
 from wikichat.controller.rendering import Renderer
 from wikichat.controller.signal import Signal
 from wikichat.controller.tasks import Tasks, describe
@@ -55,6 +56,7 @@ class App:
         self.indexing_changed: Signal[[]] = Signal()
         self._asked_for = vault
         self._unwritten: dict[str, str] = {}
+        self._while_running = ExitStack()
 
     async def __aenter__(self) -> App:
         share_one_heap()
@@ -66,9 +68,11 @@ class App:
             if self._asked_for and not self.has_vault:
                 raise
             self.start_failure = describe(error)
+        self._while_running.enter_context(collecting_between_events())
         return self
 
     async def __aexit__(self, *error: object) -> None:
+        self._while_running.close()
         await self._leave_vault()
         await self.tasks.stop()
         await self.models.aclose()

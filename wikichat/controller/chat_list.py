@@ -47,7 +47,7 @@ class ChatList:
         return (self._app.recall(f"folder:{key}") or ("folded" if key == ARCHIVE else "open")) == "folded"
 
     def _sections(self) -> list[Section]:
-        counts = {folder: count for folder, count in self._chats.folder_counts().items() if count}
+        counts = self._chats.folder_counts()
         in_order = sorted(counts, key=lambda folder: (folder != INBOX, folder == ARCHIVE, folder.casefold()))
         pinned = (
             [self._section(PINNED, "Pinned", None)] if self._chats.entries(pinned_only=True, limit=1) else []

@@ -97,12 +97,13 @@ class ChatStore:
 
     def folders(self) -> list[str]:
         """The inbox first, the archive last, and the rest by name."""
-        return list(self.folder_counts())
+        names = dict.fromkeys([*self._folders.all(), *self.folder_counts()])
+        ends = {DEFAULT_FOLDERS[0]: -1, DEFAULT_FOLDERS[-1]: 1}
+        return sorted(names, key=lambda name: (ends.get(name, 0), name_key(name)))
 
     def folder_counts(self) -> dict[str, int]:
-        counts = dict.fromkeys(self._folders.all(), 0) | self._index.folder_counts()
-        ends = {DEFAULT_FOLDERS[0]: -1, DEFAULT_FOLDERS[-1]: 1}
-        return dict(sorted(counts.items(), key=lambda item: (ends.get(item[0], 0), name_key(item[0]))))
+        """Of those that hold a chat. Finding the empty ones would list every file after each save."""
+        return self._index.folder_counts()
 
     def models(self) -> list[str]:
         return self._index.models()

@@ -3,7 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 import flet as ft
 
@@ -11,7 +11,7 @@ from wikichat.controller.app import App
 from wikichat.controller.signal import Signal
 from wikichat.controller.tasks import describe
 from wikichat.model.errors import CancelledError
-from wikichat.ui import routes
+from wikichat.ui import flet_patches, routes
 from wikichat.ui.device import Device
 from wikichat.ui.fonts import FONTS, NATIVE_FONTS
 from wikichat.ui.layout import Layout
@@ -64,7 +64,8 @@ class Shell:
 
     async def start(self) -> None:
         page = self.page
-        _accept_late_results(page)
+        flet_patches.accept_late_results(page)
+        flet_patches.skip_plain_values()
         page.title = "wikichat"
         page.fonts = FONTS if page.web else NATIVE_FONTS
         page.theme, page.dark_theme = make_theme(dark=False), make_theme(dark=True)
@@ -273,13 +274,3 @@ class Shell:
         self._close_from(0)
         while self._subscriptions:
             self._subscriptions.pop()()
-
-
-def _accept_late_results(page: ft.Page) -> None:
-    """Flet ends the session if a call such as `focus` is answered after its control has left the page."""
-    deliver = page.session.handle_invoke_method_results
-
-    def deliver_to_page(control_id: int, call_id: str, result: Any, error: str | None) -> None:
-        deliver(page._i, call_id, result, error)
-
-    page.session.handle_invoke_method_results = deliver_to_page  # type: ignore[method-assign]
