@@ -136,7 +136,7 @@ def check_tree(chat: Chat) -> None:
 def check_saving(file: ChatFile) -> None:
     data, _ = write_chat(file)
     again = read_chat(data)
-    assert again.sealed and again.chat == file.chat and again.chat.children == file.chat.children
+    assert again.seal and again.chat == file.chat and again.chat.children == file.chat.children
     assert write_chat(again)[0] == data
 
 

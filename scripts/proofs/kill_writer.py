@@ -109,7 +109,7 @@ def kill_once(vault: Vault, rng: random.Random, promises: Promises) -> None:
 
 def verify(vault: Vault, promises: Promises, counts: Counter[str]) -> None:
     for file in vault.root.rglob("*.md"):
-        assert read_chat(file.read_bytes()).sealed, f"{file} is not whole"
+        assert read_chat(file.read_bytes()).seal, f"{file} is not whole"
     counts["kills in the middle of a write"] += any(vault.root.parent.rglob(TEMPORARY))
     counts["answers recovered"] += Checkpoints(vault).stranded()
     chats, checkpoints = start(vault)

@@ -95,6 +95,52 @@ def test_when_the_last_writer_wins_the_other_device_offers_its_messages_back(lap
     assert not laptop.chats.notices() and not phone.chats.notices()
 
 
+@pytest.mark.parametrize("rescanned", [True, False])
+@pytest.mark.parametrize(
+    ("typed", "offered", "restored"),
+    [
+        ("\nA, corrected\n", "A, corrected", [["Q", "A, corrected", "Phone asks"]]),
+        ("\nA\n\n## user [09:00]\nTyped\n", "Typed", [["Q", "A", "Phone asks"], ["Q", "A", "Typed"]]),
+    ],
+)
+def test_a_hand_edit_that_sync_overwrites_is_offered_back(
+    laptop, phone, chat, typed, offered, restored, rescanned
+):
+    laptop.edit(chat, "\nA\n", typed)
+    laptop.restart()
+    phone.say(chat, "Phone asks")
+    laptop.file(chat).write_bytes(phone.file(chat).read_bytes())
+    if rescanned:
+        laptop.chats.refresh()
+    else:
+        laptop.chats.update(chat.id, lambda now: replace(now, pinned=True))
+    assert laptop.chats.notice(chat.id).dropped == 1
+    assert [node.text for node in laptop.chats.dropped(chat.id)] == [offered]
+    assert branches(laptop.chats.restore_dropped(chat.id)) == restored
+    assert not laptop.chats.notices()
+
+
+@pytest.mark.parametrize("then_send", [True, False])
+@pytest.mark.parametrize("instead", ["", " second thoughts"])
+def test_a_hand_edit_that_is_taken_back_is_forgotten(laptop, chat, instead, then_send):
+    laptop.edit(chat, "\nA\n", "\nA xylophone\n")
+    laptop.chats.refresh()
+    assert laptop.remembers("xylophone")
+    laptop.edit(chat, " xylophone", instead)
+    laptop.say(chat, *["More"] * then_send)
+    laptop.chats.refresh()
+    assert not laptop.remembers("xylophone") and not laptop.chats.notices()
+
+
+def test_a_hand_edit_that_reached_the_other_device_is_not_offered(laptop, phone, chat):
+    laptop.edit(chat, "\nA\n", "\nA, corrected\n")
+    laptop.chats.refresh()
+    phone.receive(laptop)
+    phone.say(chat, "Phone asks")
+    laptop.receive(phone)
+    assert not laptop.chats.notices() and not phone.chats.notices()
+
+
 def test_discarded_messages_are_not_offered_again(laptop, phone, chat):
     diverge(chat, laptop, phone)
     laptop.receive(phone)

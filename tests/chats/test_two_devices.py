@@ -89,8 +89,8 @@ class TwoDevices(RuleBasedStateMachine):
             else:
                 self.forgo(node for node in before.nodes.values() if node.id not in after.nodes)
 
-    @rule(side=SIDES, pick=PICKS, kind=st.sampled_from(["reword", "insert", "remove"]))
-    def edit_by_hand(self, side, pick, kind):
+    @rule(side=SIDES, pick=PICKS, kind=st.sampled_from(["reword", "insert", "remove"]), saved=st.booleans())
+    def edit_by_hand(self, side, pick, kind, saved):
         device = self.devices[side]
         chat = self.update(side, replace)
         if not chat.path:
@@ -107,7 +107,8 @@ class TwoDevices(RuleBasedStateMachine):
             device.edit(chat, block, "")
             self.forgo([node])
         device.chats.refresh()
-        self.update(side, replace)  # Only what a device has saved can it offer back.
+        if saved:
+            self.update(side, replace)
 
     @rule(side=SIDES)
     def crash_while_answering(self, side):
@@ -138,9 +139,13 @@ class TwoDevices(RuleBasedStateMachine):
             ).stdout
         for device in self.devices if both else [self.devices[side]]:
             file = device.file(self.chat)
+            before = read_chat(file.read_bytes())
             for suffix, data in arrived.items():
                 file.with_stem(file.stem + suffix).write_bytes(data)
             device.chats.refresh()
+            after = read_chat(file.read_bytes())
+            if after.seal == before.seal:  # Just what Undo in an editor does.
+                self.promised -= words_in(before.typed) - words_in(after.chat.nodes.values())
         self.base = arrived[""] if both else theirs
 
     @invariant()

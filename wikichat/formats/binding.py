@@ -25,6 +25,8 @@ class Bound(NamedTuple):
     last_is_new: bool = False
     as_recorded: bool = False
     """Whether the nodes are just what the records say, and in their order."""
+    typed: Sequence[str] = ()
+    """The nodes whose text no record knows."""
 
 
 def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
@@ -53,6 +55,7 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
     following = dict(zip([-1, *sorted(matches.values())], sorted(matches.values()), strict=False))
     namer = _Namer({*nodes, *deleted})
     previous, previous_index, inserted = None, -1, False
+    typed = []
     for position, block in enumerate(blocks):
         if position in matches:
             index = matches[position]
@@ -64,10 +67,12 @@ def bind_sealed(blocks: list[Block], tree: Tree) -> Bound:
             )
             previous_index = index
         else:
-            node = namer.new_node(block, previous)
+            node, digest = namer.new_node(block, previous), ""
+        if digest != keys[position][2]:
+            typed.append(node.id)
         nodes[node.id], previous, inserted = node, node.id, position not in matches
     kept = {key: node for key, node in nodes.items() if key not in gone}
-    return Bound(as_tree(kept, gone), deleted, gone, previous, inserted)
+    return Bound(as_tree(kept, gone), deleted, gone, previous, inserted, typed=typed)
 
 
 def _match(blocks: Sequence[_Key], records: Sequence[_Key]) -> dict[int, int]:

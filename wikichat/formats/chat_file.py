@@ -42,8 +42,10 @@ class ChatFile:
     thread_details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     kept_lines: tuple[str, ...] = ()
     """Lines of the tree block that mean nothing to this version."""
-    sealed: bool = True
-    """Whether the tree block is there, and exactly as it was saved."""
+    seal: str = ""
+    """Tells one save from another. Empty unless the tree block is there, and exactly as it was saved."""
+    typed: tuple[MessageNode, ...] = ()
+    """The messages that a person has added or reworded in the transcript since that save."""
     merged: bool = False
     """Whether a tool has merged the text since it was last saved."""
     warning: str = ""
@@ -105,12 +107,19 @@ def write_chat(file: ChatFile, written: Written | None = None) -> tuple[bytes, C
         head = front_matter.patch(file.head, changes)
     else:
         head = front_matter.render({key: new for key, new in fields.items() if new or key != SERVER_KEY})
-    pieces = [f"{file.preamble}\n".encode(), *blocks, *write_tree(lines + _other_lines(file))]
+    tree, seal = write_tree(lines + _other_lines(file))
+    pieces = [f"{file.preamble}\n".encode(), *blocks, *tree]
     if file.newline != "\n":
         head = head.replace("\r\n", "\n").replace("\n", file.newline)
         pieces = [b"".join(pieces).replace(b"\n", file.newline.encode())]
     return b"".join([head.encode(), *pieces]), replace(
-        file, head=head, stated={**file.stated, **fields}, sealed=True, merged=False, recorded=Recorded()
+        file,
+        head=head,
+        stated={**file.stated, **fields},
+        seal=seal,
+        typed=(),
+        merged=False,
+        recorded=Recorded(),
     )
 
 

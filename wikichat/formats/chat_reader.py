@@ -88,13 +88,13 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
     tree = read_trees(body.trees)
     stated = _stated(fields)
     chat_id = as_text(fields.get("id")) or origin.id or id_from_name(origin.name)
-    sealed = tree.sealed and trusted
-    bound = bind_sealed(body.blocks, tree) if sealed else bind_unsealed(body.blocks, tree, known())
+    seal = tree.seal if trusted else ""
+    bound = bind_sealed(body.blocks, tree) if seal else bind_unsealed(body.blocks, tree, known())
     threads, active = _threads(tree, bound)
 
     created, updated = str(stated.get("created", "")), str(stated.get("updated", ""))
     unclear = [key for key in ("created", "updated") if as_text(fields.get(key)) and not stated[key]]
-    if not sealed and body.trees:
+    if not seal and body.trees:
         updated = max(updated, read_stamp(max((node.at for node in bound.nodes.values()), default="")))
     updated = updated or origin.modified
     chat = Chat(
@@ -123,7 +123,7 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
             f"“{unclear[0]}: {as_text(fields[unclear[0]])[:40]}” is not a clear date, such as 2026-05-23."
         )
     kept_lines = tuple(sorted({*tree.unknown, *tree.damaged}))
-    merged = bool(body.trees) and not sealed
+    merged = bool(body.trees) and not seal
     return ChatFile(
         chat,
         head,
@@ -133,7 +133,8 @@ def _read(text: str, origin: Origin, known: Callable[[], Sequence[MessageNode]],
         tree.changed,
         tree.thread_details,
         kept_lines,
-        sealed,
+        seal,
+        tuple(bound.nodes[node_id] for node_id in bound.typed),
         merged,
         warning,
         Recorded(list(bound.nodes.values()), tree.records, tree.lines) if bound.as_recorded else Recorded(),

@@ -31,7 +31,8 @@ class Tree:
     changed: dict[str, int] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
-    sealed: bool = False
+    seal: str = ""
+    """Its last line, if the block is exactly as it was saved."""
     newer: bool = False
 
 
@@ -43,12 +44,12 @@ def read_trees(blocks: list[str]) -> Tree:
         digits = version.strip()
         tree.newer |= digits.isascii() and digits.isdigit() and digits.lstrip("0") not in ("", str(VERSION))
         lines = [stripped for line in lines if (stripped := line.strip())]
-        if len(blocks) == 1 and lines:
-            tree.sealed = lines[-1].encode() == _seal("\n".join(lines[:-1]).encode())
+        if len(blocks) == 1 and lines and lines[-1] == _seal("\n".join(lines[:-1]).encode()):
+            tree.seal = lines[-1]
         for line in lines:
             try:
                 fields = orjson.loads(line)
-                if not tree.sealed:
+                if not tree.seal:
                     orjson.dumps(fields)  # It reads deeper nesting than it can write.
                 if "role" in fields:
                     tree.records.append(read_record(fields))
@@ -143,10 +144,12 @@ def write_line(fields: dict[str, Any]) -> bytes:
     return line.replace(b"-->", rb"--\u003e").replace(b"--!>", rb"--!\u003e")
 
 
-def write_tree(lines: list[bytes]) -> list[bytes]:
+def write_tree(lines: list[bytes]) -> tuple[list[bytes], str]:
+    """The block in pieces, and its seal."""
     content = b"\n".join(lines)
-    return [f"{OPENER} {VERSION}\n".encode(), content, b"\n", _seal(content), f"\n{CLOSER}\n".encode()]
+    seal = _seal(content)
+    return [f"{OPENER} {VERSION}\n".encode(), content, f"\n{seal}\n{CLOSER}\n".encode()], seal
 
 
-def _seal(content: bytes) -> bytes:
-    return b'{"seal":"%08x"}' % zlib.crc32(content)
+def _seal(content: bytes) -> str:
+    return f'{{"seal":"{zlib.crc32(content):08x}"}}'

@@ -48,7 +48,7 @@ def merge_copy(shelf: Shelf, keeper: str, spare: str, chat_id: str) -> None:
     file = replace(file, chat=replace(file.chat, folder=kept.chat.folder))
     if _substance(file) == _substance(kept.file) and not kept.file.merged:
         # Writing would only make a new conflict with the device that merged first.
-        shelf.index.put([describe(kept, len(shelf.saved.reconcile(kept.chat)))])
+        shelf.index.put([describe(kept, len(shelf.saved.reconcile(kept.file)))])
     else:
         shelf.save(keeper, file, kept)
         shelf.own_writes.pop(keeper, None)  # Though we wrote it, it is news to the screen.

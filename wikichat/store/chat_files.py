@@ -157,7 +157,7 @@ class ChatFiles:
     def _parse(self, path: str, signature: Signature, data: bytes, chat_id: str, former_id: str) -> Opened:
         modified = clock.stamp(datetime.fromtimestamp(min(max(signature[0] // 10**9, 0), 2**34), UTC))
         origin = Origin(path.rpartition("/")[2], modified, former_id)
-        file = read_chat(data, origin, lambda: self._saved.read(chat_id) if chat_id else ())
+        file = read_chat(data, origin, lambda: self._saved.read(chat_id, seal="") if chat_id else ())
         chat = replace(file.chat, id=chat_id or file.chat.id, folder=folder_of(path))
         return Opened(path, signature, data, replace(file, chat=chat), file.chat.id)
 

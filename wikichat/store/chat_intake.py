@@ -123,10 +123,10 @@ class Intake:
                 chat_id = derived_id(chat_id, path, length=12)
             owners[chat_id] = path
             self._inherit_saved(path, chat_id)
-            if chat_id != read.declared or (not read.file.sealed and shelf.saved.has(chat_id)):
+            if chat_id != read.declared or (not read.file.seal and shelf.saved.has(chat_id)):
                 read = self._read(path, chat_id)
         if isinstance(read, Opened):
-            return describe(read, len(shelf.saved.reconcile(read.chat)))
+            return describe(read, len(shelf.saved.reconcile(read.file)))
         if isinstance(read, UnavailableError):
             passing = isinstance(read.__cause__, OSError)
             shelf.index.set_problem(path, TRY_AGAIN if passing else stamp, read.message, read.next_step)
@@ -149,7 +149,7 @@ class Intake:
             indexed = self._shelf.index.stamps()
             changed = [other for other, stamp in self.walk().items() if indexed.get(other) != stamp]
             if not any(self._may_be(other, former.id) for other in changed if other != path):
-                saved.append(chat_id, saved.read(former.id))
+                saved.append(chat_id, saved.read(former.id, seal=""))
                 saved.forget(former.id)
 
 

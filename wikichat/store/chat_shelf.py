@@ -57,7 +57,8 @@ class Shelf:
                 self.saved.append(chat.id, (chat.nodes[key] for key in touched), opened.version)
             else:
                 replaced = {(node.id, node.text) for node in before.values()}
-                earlier = [node for node in self.saved.read(chat.id) if (node.id, node.text) not in replaced]
+                saved = self.saved.read(chat.id, over.file.seal if over else "")
+                earlier = [node for node in saved if (node.id, node.text) not in replaced]
                 dropped = compare(chat, earlier)[1]
                 version = "" if dropped else opened.version
                 self.saved.replace(chat.id, [*chat.nodes.values(), *dropped], version, durable=bool(dropped))

@@ -8,7 +8,7 @@ from datetime import date
 
 from wikichat.formats.chat_file import ChatFile
 from wikichat.formats.names import name_key
-from wikichat.formats.rescue import compare, with_dropped
+from wikichat.formats.rescue import with_dropped
 from wikichat.model.chat import DEFAULT_FOLDERS, Chat, ChatEntry
 from wikichat.model.errors import WikichatError
 from wikichat.model.notice import Notice
@@ -227,7 +227,7 @@ class ChatStore:
     def discard_dropped(self, chat_id: str) -> None:
         with self._lock, writing("discard the messages"):
             opened = self._access.open(chat_id, exact=True)
-            self._shelf.saved.replace(chat_id, compare(opened.chat, self._shelf.saved.read(chat_id))[0])
+            self._shelf.saved.reconcile(opened.file, discard=True)
             self._index.put([describe(opened)])
 
     def _restored(self, chat: Chat) -> Chat:
