@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
 from wikichat.formats.page import parse_page
 from wikichat.model.tree import new_message
+from wikichat.store.pages import PageStore
 
 SECRET = "title: Biopsy Results\naliases: [Oncology]\n---\nZebra. The tumour was benign.\n"
 GIVEAWAYS = ("biopsy", "oncology", "tumour", "lab-report", "hospital")
@@ -56,6 +59,25 @@ def test_nor_one_in_an_excluded_folder(wiki, pages):
     assert (pages.excluded_folders(), pages.is_shareable("healthy.md")) == (("Health",), True)
 
 
+@pytest.mark.parametrize("new_name", ["medical", "old/health"])
+def test_nor_once_that_folder_is_renamed(wiki, pages, vault, new_name):
+    retriever = wiki({**PUBLIC, "health/lab-report.md": f"---\n{SECRET}"})
+    pages.set_excluded_folders(["health"])
+    os.renames(vault.root / "health", vault.root / new_name)
+    PageStore(vault).refresh()
+    assert "tumour" not in repr(retriever.find("zebra benign [[lab-report]]", budget=50_000))
+    assert pages.excluded_folders() == ("health", new_name)
+    assert [problem.path for problem in pages.problems()] == ["health"]
+
+
+def test_pages_moved_into_an_open_folder_do_not_close_it(wiki, pages, vault):
+    wiki({"health/walks.md": "Daily.", "notes/zoo.md": "Zebra."})
+    pages.set_excluded_folders(["health"])
+    os.renames(vault.root / "health/walks.md", vault.root / "notes/walks.md")
+    pages.refresh()
+    assert pages.excluded_folders() == ("health",)
+
+
 @pytest.mark.parametrize("entry", ["health/", "/lab-.*t/"])
 def test_nor_one_that_obsidian_excludes(wiki, entry):
     settings = f'{{"userIgnoreFilters": ["{entry}"]}}'
@@ -83,6 +105,7 @@ def test_an_unreadable_list_of_exclusions_hides_everything_and_says_so(wiki, pag
         "---\n{private: true}\n---\n",
         "---\nprivate: [true]\n---\n",
         "---\nprivate: ture\n---\n",
+        "---\nprivate：true\n---\n",
         "---\nprivate: true\nprivate: false\n---\n",
         "---\ntitle: a: b\nprivate: true\n---\n",
         "---\ntags: [a\n  private:\ttrue\n---\n",

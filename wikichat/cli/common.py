@@ -41,9 +41,9 @@ def refreshed_chats(only: str | None = None) -> ChatStore:
 
 
 def refresh_pages(workspace: Workspace) -> None:
-    """Also says why, if the whole wiki is being kept from models."""
+    """Also says if more or less than the user chose may be kept from models."""
     workspace.pages.refresh()
-    for problem in workspace.pages.exclusions().problems:
+    for problem in workspace.pages.exclusion_problems():
         click.echo(f"{problem.path}: {problem.message} {problem.next_step}", err=True)
 
 

@@ -15,7 +15,7 @@ SUMMARY_LENGTH = 120
 _PUBLIC = ("false", "no", "n", "off", "0", "", "~", "null")
 _PRIVATE_KEY = re.compile(r"""^["']?private["']?[ \t]*:[ \t]*["']?([^\s"']*)""", re.MULTILINE | re.IGNORECASE)
 _PRIVATE_LINE = re.compile(
-    r"""^[^\w\n]{0,9}private\W{0,3}[:=]\W{0,9}(?:true|yes)(?:[^\w\n]*$|[ \t]+#)""",
+    r"""^[^\w\n]{0,9}private\W{0,3}[:=：]\W{0,9}(?:true|yes)(?:[^\w\n]*$|[ \t]+#)""",
     re.MULTILINE | re.IGNORECASE,
 )
 _TAG = re.compile(r"""#(?<!\S#)([^\s\0!"#$%&'()*+,.:;<=>?@\[\\\]^`{|}~，。；：！？、（）“”‘’…—]+)""")

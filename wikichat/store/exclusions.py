@@ -4,7 +4,7 @@ They are kept in the vault, not on the device, so that they still hold after the
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import orjson
 
 from wikichat.formats.names import name_key
 from wikichat.model.progress import Problem
-from wikichat.store.files import write_atomically
+from wikichat.store.files import Stamp, write_atomically
 
 OURS = ".llm-wiki/wikichat.json"
 OBSIDIAN = ".obsidian/app.json"
@@ -51,6 +51,40 @@ def write_excluded_folders(root: Path, folders: Iterable[str]) -> None:
     write_atomically(
         root / OURS, orjson.dumps({"excluded_folders": chosen}, option=orjson.OPT_INDENT_2) + b"\n"
     )
+
+
+def renamed_folders(
+    folders: Iterable[str], before: Mapping[str, Stamp], now: Mapping[str, Stamp]
+) -> set[str]:
+    """The new folders that hold what any of these held, going by the names and sizes of their pages."""
+    vanished = {
+        (name_key(path)[len(prefix) :], before[path][1])
+        for prefix in (f"{name_key(folder)}/" for folder in folders)
+        if not any(name_key(path).startswith(prefix) for path in now)
+        for path in before
+        if name_key(path).startswith(prefix)
+    }
+    found = {
+        path[:at]
+        for path in (now.keys() - before.keys() if vanished else ())
+        for at, character in enumerate(path)
+        if character == "/" and (name_key(path[at + 1 :]), now[path][1]) in vanished
+    }
+    return {folder for folder in found if not any(path.startswith(f"{folder}/") for path in before)}
+
+
+def missing_folders(root: Path, folders: Iterable[str], pages: Iterable[str]) -> list[Problem]:
+    absent = [folder for folder in folders if not (root / folder).is_dir()]
+    paths = list(map(name_key, pages)) if absent else []
+    return [
+        Problem(
+            folder,
+            "This folder is kept from models, but is no longer there.",
+            "If it was renamed, see that Settings excludes its new name. Then remove the old one there.",
+        )
+        for folder in absent
+        if not any(path.startswith(f"{name_key(folder)}/") for path in paths)
+    ]
 
 
 def _tidy(folder: str) -> str:

@@ -11,7 +11,13 @@ from wikichat.model.page import Health, Page, PageEntry, PageHit, PageVersion
 from wikichat.model.progress import Problem, Progress, Refreshed, no_progress
 from wikichat.model.trash import TrashItem
 from wikichat.store import page_files, page_history, page_search
-from wikichat.store.exclusions import Exclusions, read_exclusions, write_excluded_folders
+from wikichat.store.exclusions import (
+    Exclusions,
+    missing_folders,
+    read_exclusions,
+    renamed_folders,
+    write_excluded_folders,
+)
 from wikichat.store.files import Stamp, is_inside, write_atomically, writing
 from wikichat.store.locks import locked
 from wikichat.store.page_index import PageIndex
@@ -44,6 +50,7 @@ class PageStore:
             before = indexed if self._reported is None else self._reported
             self._attachments = attachments
             if gone := indexed.keys() - stamps.keys():
+                self._keep_excluded(indexed, stamps)
                 self.index.apply((), gone)
             changed = [path for path, stamp in stamps.items() if indexed.get(path) != stamp]
             for done in range(0, len(changed), BATCH):
@@ -58,6 +65,13 @@ class PageStore:
                 return Refreshed()
             differing = (path for path, stamp in after.items() if before.get(path) != stamp)
             return Refreshed(tuple(differing), tuple(sorted(before.keys() - after.keys())))
+
+    def _keep_excluded(self, before: Mapping[str, Stamp], now: Mapping[str, Stamp]) -> None:
+        """A renamed folder stays private. The old name stays listed, for devices that have yet to sync."""
+        folders = self.excluded_folders()
+        if renamed := renamed_folders(folders, before, now).difference(folders):
+            with writing("keep a renamed folder from models"):
+                self.set_excluded_folders([*folders, *renamed])
 
     def reindex(self, paths: Iterable[str]) -> None:
         """Catch up with these files alone, for a caller that has just written or removed them."""
@@ -87,7 +101,11 @@ class PageStore:
     def problems(self) -> list[Problem]:
         records = self.wiki().records.items()
         found = [Problem(path, *record.facts.problem) for path, record in records if record.facts.problem]
-        return sorted([*self.exclusions().problems, *self._unreachable, *found])
+        return sorted([*self.exclusion_problems(), *self._unreachable, *found])
+
+    def exclusion_problems(self) -> list[Problem]:
+        folders, _, problems = self.exclusions()
+        return [*problems, *missing_folders(self.vault.root, folders, self.wiki().records)]
 
     def resolve(self, target: str, from_path: str = "") -> str | None:
         """The file that a link means: a page, an attachment, or a chat named by its whole path."""
