@@ -67,7 +67,8 @@ async def test_nothing_links_to_a_rejected_page(space, scripted, rejected):
     space.ingester.apply(await propose(space), {rejected})
     assert rejected not in snapshot(space.vault.root)
     assert space.pages.health().broken_links == ()
-    assert paths(await propose(space))[-1] == rejected
+    scripted.reply(FINDINGS)
+    assert paths(await propose(space, fresh=True))[-1] == rejected
 
 
 async def test_a_page_edited_since_the_preview_stops_everything(space, scripted):
@@ -89,6 +90,30 @@ async def test_the_same_source_twice_makes_no_duplicates_even_on_another_device(
     assert (paths(await propose(space, resaved)), len(scripted.chats)) == ([], 1)
     scripted.reply(FINDINGS)
     assert (paths(await propose(space, fresh=True)), len(scripted.chats)) == ([], 2)
+
+
+async def test_the_same_source_again_undoes_nothing_that_the_user_has_done_since(space, scripted):
+    scripted.reply(FINDINGS)
+    space.ingester.apply(await propose(space))
+    (space.vault.wiki / "tide-gauge.md").unlink()
+    write_pages(
+        space.vault.root, {"wiki/neap-tide.md": "---\nprivate: true\n---\n", "wiki/tides.md": "Corrected."}
+    )
+    space.pages.refresh()
+    assert paths(await propose(space)) == []
+    scripted.reply(FINDINGS)
+    space.ingester.apply(await propose(space, fresh=True))
+    assert space.pages.read("wiki/neap-tide-2.md").private
+    assert "neap-tide-2|Neap tide]]:" not in space.pages.read("index.md").text
+
+
+async def test_names_that_differ_only_in_a_symbol_are_different_pages(space, scripted):
+    scripted.reply(found(("C++", "Has classes.")))
+    space.ingester.apply(await propose(space))
+    scripted.reply(found(("C", "Older than [[C#]], [[C++]] and [[F#]]."), ("C#", "Unlike [[C]].")))
+    space.ingester.apply(await propose(space, space.ingester.from_text("Other languages.")))
+    assert "Older than [[c-sharp|C#]], [[c-plus-plus|C++]] and F#." in space.pages.read("wiki/c.md").body
+    assert "Older" not in space.pages.read("wiki/c-plus-plus.md").body
 
 
 async def test_a_chat_gives_only_the_chosen_threads_and_is_not_changed(space, scripted):

@@ -115,6 +115,11 @@ def test_a_page_keeps_its_article_and_loses_its_furniture():
         assert dropped not in document.text
 
 
+def test_powers_footnotes_and_neighbouring_blocks_do_not_run_together():
+    page = b"<main>10<sup>6</sup> cells in H<sub>2</sub>O<aside>Beside</aside><footer>Below</footer></main>"
+    assert read_bytes(page, "cells.html").text.split() == ["10^6^", "cells", "in", "H~2~O", "Beside", "Below"]
+
+
 def test_an_old_page_with_unclosed_paragraphs_and_its_own_charset_is_read_whole():
     page = '<meta charset="windows-1251"><title>Чай</title><body>' + "<p>Чай" * 1000 + "<footer>Legal"
     assert read_bytes(page.encode("cp1251"), "a.html").text.split() == ["Чай"] * 1000

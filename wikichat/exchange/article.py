@@ -20,6 +20,18 @@ LONGEST_NUMBERED_LIST = 1_000
 _NOT_PROSE = {"script", "style", "noscript", "template", "svg", "iframe", "nav", "button", "select", "dialog"}
 _AROUND_THE_PAGE = {"head", "footer", "aside"}
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog"}
+_UNKNOWN_BLOCKS = {
+    "address",
+    "aside",
+    "details",
+    "fieldset",
+    "figure",
+    "footer",
+    "header",
+    "legend",
+    "summary",
+}
+"""The converter would run their words into those beside them."""
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -31,7 +43,9 @@ def article_text(data: bytes, url: str, encoding: str | None) -> tuple[str, str]
     title = _title(page)
     article = _article(page)
     _tidy(article, url, _NOT_PROSE | _AROUND_THE_PAGE if article is page else _NOT_PROSE)
-    converter = MarkdownConverter(heading_style=ATX, bullets="-", escape_underscores=False)
+    converter = MarkdownConverter(
+        heading_style=ATX, bullets="-", escape_underscores=False, sup_symbol="^", sub_symbol="~"
+    )
     return title, _BLANK_LINES.sub("\n\n", converter.convert_soup(article))
 
 
@@ -71,6 +85,8 @@ def _tidy(article: Tag, url: str, unwanted: set[str]) -> None:
                     _make_absolute(tag, url)
                 elif tag.name == "ol" and len(tag.contents) > LONGEST_NUMBERED_LIST:
                     tag.name = "ul"
+                elif tag.name in _UNKNOWN_BLOCKS:
+                    tag.name = "div"
                 pending.append((tag, depth + 1))
 
 

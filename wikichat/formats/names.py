@@ -14,6 +14,8 @@ NAME_BYTES = 180
 _FORBIDDEN = re.compile(r'[*"\\/<>:|?#^\[\]\x00-\x1f\x7f\ud800-\udfff]|%%')
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(?:\..*)?", re.IGNORECASE)
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_SHARP = re.compile(r"(?<=\b[a-z])#(?!\w)")
+_PLUS = re.compile(r"(?<=[a-z])\+\+")
 
 
 def name_key(name: str) -> str:
@@ -24,6 +26,7 @@ def name_key(name: str) -> str:
 def slugify(title: str, fallback: str = "untitled", max_bytes: int = SLUG_BYTES) -> str:
     """Lower-case words joined by hyphens. Latin letters lose their accents; other scripts stay."""
     text = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFKD", title[: max_bytes * 8]).lower())
+    text = _PLUS.sub(" plus plus ", _SHARP.sub(" sharp ", text))  # C, C++ and C# are three subjects.
     text = unicodedata.normalize("NFC", text).replace("'", "").replace("’", "")
     kept = (char if unicodedata.category(char)[0] in "LNM" and char != "\ufe0f" else " " for char in text)
     slug = "-".join("".join(kept).split())

@@ -37,6 +37,7 @@ class Draft:
     findings: list[Finding] = field(default_factory=list)
     said: str = ""
     """Its words so far, by which a repeat is known."""
+    private: bool = False
 
 
 class Proposal:
@@ -86,12 +87,22 @@ class Proposal:
                 slug = self._filing.free_slug(slugify(finding.title), self._new_slugs)
                 self._new_slugs.add(slug)
                 draft = Draft(f"wiki/{slug}.md", slug, finding.title, finding.type)
+                draft.private = self._names_a_private_page(finding.title)
             self._named[key] = self._drafts.setdefault(draft.path, draft)
         draft = self._named[key]
         text, contradiction = (_unsaid(new, draft.said) for new in (finding.text, finding.contradiction))
         if text or contradiction:
             draft.findings.append(finding._replace(text=text, contradiction=contradiction))
             draft.said += _words(text) + _words(contradiction)
+
+    def _names_a_private_page(self, title: str) -> bool:
+        """The model cannot see such a page, and so proposes it again."""
+        paths = (
+            self._pages.resolve(slugify(title)),
+            self._pages.resolve(title),
+            self._pages.wiki().titled(title),
+        )
+        return any(path and not self._pages.is_shareable(path) for path in paths)
 
     def _source_draft(self) -> Draft:
         if self.source.page:
@@ -105,9 +116,10 @@ class Proposal:
         cited = source = format_link(self._own.slug)
         if self._is_missing(self._own, rejected):
             cited, source = self._origins()[0], self.source.address or self._raw_link()
-        text = (
-            closed(with_source(draft.page.text, source, today())) if draft.page else _new(draft, [source], {})
-        )
+        if draft.page:
+            text = closed(with_source(draft.page.text, source, today()))
+        else:
+            text = _new(draft, [source], {"private": True} if draft.private else {})
         sections: dict[str, list[str]] = {"": []}
         for finding in draft.findings:
             opening = not draft.page and heading_key(finding.section) == heading_key(draft.title)
@@ -158,10 +170,13 @@ class Proposal:
         """A model's markdown with every link leading to a page, and nothing that loads by itself."""
 
         def linked(link: Link) -> str:
+            written = text[link.start : link.end].partition("|")[0].strip("![]\\ ")
+            if written.endswith("#") or _key(written) in self._named or _key(written) in self._editable:
+                link = link._replace(target=written, anchor="")  # The # of “C#” starts no heading.
             if draft := self._named.get(_key(link.target)):
                 slug = "" if self._is_missing(draft, rejected) else draft.slug
             else:
-                path = self._editable.get(_key(link.target)) or self._pages.resolve(link.target)
+                path = self._editable.get(_key(link.target)) or self._pages.wiki().resolve(link.target)
                 slug = self._pages.slug_of(path) if path and self._pages.is_shareable(path) else ""
             in_table = text.startswith("|", text.rfind("\n", 0, link.start) + 1)
             return format_link(slug, link.label or link.target, in_table=in_table) if slug else link.shown
@@ -201,7 +216,9 @@ def _new(draft: Draft, sources: list[str], more: dict[str, front_matter.Value]) 
 
 
 def _page_change(draft: Draft, text: str) -> PageChange:
-    summary = "" if draft.page else inert(summary_of(opening_line(parse_page(text, draft.path))))
+    summary = (
+        "" if draft.page or draft.private else inert(summary_of(opening_line(parse_page(text, draft.path))))
+    )
     contradicts = any(finding.contradiction for finding in draft.findings)
     before = draft.page.text if draft.page else None
     return PageChange(draft.path, draft.slug, draft.title, draft.type, summary, before, text, contradicts)

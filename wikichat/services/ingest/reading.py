@@ -63,7 +63,8 @@ class Reading:
         self._wiki = min(room - part, WIKI_CHARACTERS // BYTES_PER_TOKEN // 2)
         self._parts = split(source.text, part)
         self._found = [None if fresh else self._recall(part) for part in self._parts]
-        self._needless = source.is_filed and not fresh and None in self._found
+        # Old findings would bring back what the user has since corrected, deleted or made private.
+        self._needless = source.is_filed and not fresh
 
     @property
     def estimate(self) -> Estimate:

@@ -119,8 +119,15 @@ class IngestScreen(Screen):
     def _ready(self) -> list[ft.Control]:
         job, estimate = self._job, self._job.estimate
         unread = estimate.parts - estimate.parts_done
+        label = (
+            "Review the pages" if not unread else "Go on reading" if estimate.parts_done else "Start reading"
+        )
         if estimate.filed_as:
-            detail = f"This source is in the wiki already, as “{estimate.filed_as}”."
+            label = "Read it again"
+            detail = (
+                f"This source is in the wiki already, as “{estimate.filed_as}”. "
+                f"Reading it again sends all of it to {short_model(estimate.model)}."
+            )
         elif estimate.parts_done:
             detail = (
                 f"{estimate.parts_done} of {counted(estimate.parts, 'part')} are read, and cost nothing more."
@@ -138,11 +145,8 @@ class IngestScreen(Screen):
                     (_about(estimate.reply_tokens), "tokens written"),
                 )
             )
-        label = (
-            "Review the pages" if not unread else "Go on reading" if estimate.parts_done else "Start reading"
-        )
         actions: list[ft.Control] = [
-            ft.FilledButton(label, on_click=self.shell.on(self._read)),
+            ft.FilledButton(label, on_click=self.shell.on(self._read, fresh=bool(estimate.filed_as))),
             self._model_button(),
         ]
         if not job.chat:
