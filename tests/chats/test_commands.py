@@ -45,6 +45,8 @@ def test_list_show_and_search_as_json(laptop, run):
         run("search", "barnacle", "--folder", "inbox", "--since", "2020-01-01", "--json").stdout
     )
     assert (hit["chat"], hit["node"], hit["snippet"]) == (chat.id, hidden, "Barnacles")
+    for command in (["list"], ["search", "barnacle"]):
+        assert len(json.loads(run(*command, "--folder", "Inbox/", "--json").stdout)) == 1
     assert json.loads(run("search", "-barnacle*(", "--until", "2020-01-01", "--json").stdout) == []
 
 

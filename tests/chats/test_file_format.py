@@ -93,6 +93,7 @@ def test_a_file_with_no_tree_block_is_a_linear_chat_with_the_same_ids_everywhere
         ("---\nid", "\n\n---  \nid"),
         ("\n", "  \n"),
         ("## user", "## User"),
+        (" [14:30", " \\[14:30"),
         ("title:", "Title:"),
         ("title: No", "title: Yes\ntitle: 'No'"),
         ("pinned: true", "pinned: Yes"),
@@ -152,6 +153,13 @@ def test_a_changed_time_and_trimmed_spaces_are_not_edits():
     chat = labelled("Q  \nmore", "A")
     edited = read(written(chat).replace("Q  ", "Q").replace("[10:00:01]", "[11:30]"))
     assert list(edited.nodes) == list(chat.nodes) and not any(node.was for node in edited.path)
+
+
+def test_a_block_that_was_moved_and_reworded_at_once_keeps_its_place():
+    text = written(labelled("Q1", "A1", "Q2", "A2", "Q3", "A3"))
+    second, third, tree = (text.index(mark) for mark in ("## user [10:00:02]", "## user [10:00:04]", "<!--"))
+    edited = read(text[:second] + text[third:tree].replace("Q3", "Q3!") + text[second:third] + text[tree:])
+    assert branches(edited) == [["Q1", "A1", "Q2", "A2", "Q3!", "A3"]]
 
 
 def test_blocks_typed_by_hand_join_the_thread():

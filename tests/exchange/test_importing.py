@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from scripts.proofs.fuzz_importers import SAMPLES, fuzz_once
+from tests.chats.devices import branches
 from tests.exchange.samples import EXPORTS, conversation, simple, transcript, tree
 from wikichat.cli.main import main
 from wikichat.model.editing import add_message, delete_branch
@@ -93,6 +94,13 @@ def test_an_edit_by_hand_stays(workspace, imported, save):
     file = workspace.vault.root / workspace.chats.path_of(imported)
     file.write_bytes(file.read_bytes().replace(b"\nBecause.", b"\nBecause"))
     assert counts(workspace.importer.run(save([simple("one")]))) == (0, 0, 1, 0)
+
+
+def test_a_chat_that_lost_its_tree_block_is_not_doubled(workspace, imported, save):
+    file = workspace.vault.root / workspace.chats.path_of(imported)
+    file.write_bytes(file.read_bytes().partition(b"<!--")[0])
+    workspace.importer.run(save([LATER]))
+    assert branches(workspace.chats.load(imported)) == [["Why?", "Because.", "And?", "So on."]]
 
 
 @pytest.mark.parametrize(

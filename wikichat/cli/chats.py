@@ -28,7 +28,7 @@ def _tell(notice: Notice) -> None:
 def list_chats(folder: str | None, as_json: bool) -> None:
     """List the chats: pinned first, then newest."""
     chats = refreshed_chats()
-    entries = chats.entries(folder)
+    entries = chats.entries(folder and chats.folder_called(folder))
     if as_json:
         print_json([entry._asdict() for entry in entries])
     elif entries:
@@ -114,8 +114,14 @@ def search(
     if mistyped := [word for word in query[1:] if word.startswith("--")]:
         raise click.NoSuchOption(mistyped[0])
     first, last = (moment.date() if moment else None for moment in (since, until))
-    hits = refreshed_chats().search(
-        " ".join(query), folder=folder, since=first, until=last, model=model, limit=limit
+    chats = refreshed_chats()
+    hits = chats.search(
+        " ".join(query),
+        folder=folder and chats.folder_called(folder),
+        since=first,
+        until=last,
+        model=model,
+        limit=limit,
     )
     if as_json:
         print_json([hit._asdict() for hit in hits])

@@ -34,6 +34,8 @@ def import_history(export: Path, dry_run: bool, bring_back: bool, as_json: bool)
     }
     for heading, lines in omissions(report):
         click.echo("\n  ".join([heading, *lines]), err=True)
+    if report.deleted_here:
+        click.echo("--bring-back imports the deleted ones again.", err=True)
     if as_json:
         print_json(counts)
     else:

@@ -103,6 +103,13 @@ def _match(blocks: Sequence[_Key], records: Sequence[_Key]) -> dict[int, int]:
                 neighbour = matches[position]
             elif candidates := free.get((neighbour, looser(key))):
                 matches[position] = candidates.popleft()
+
+    order = [matches[position] for position in sorted(matches)]
+    if order != sorted(order):  # Blocks were moved, so one that was also reworded has left its gap.
+        left = {records[index][:2]: index for index in sorted(set(range(len(records))) - set(order))}
+        for position, key in enumerate(blocks):
+            if position not in matches and key[:2] in left:
+                matches[position] = left.pop(key[:2])
     return matches
 
 

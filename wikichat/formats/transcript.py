@@ -11,7 +11,7 @@ CLOSER = "-->"
 LABEL = re.compile(r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?")
 
 # Each pattern starts at the line break before its line: a literal start is many times quicker than `^`.
-_HEADER = rf"## (?ai:(user|assistant)) \[({LABEL.pattern})\]"
+_HEADER = rf"## (?ai:(user|assistant)) \\?\[({LABEL.pattern})\\?\]"  # Some formatters escape brackets.
 _NOTE = r"→ saved to \[\[([^\n]+)\]\]"
 _LINE_END = r"[ \t]*+(?![^\n])"
 _CARRIAGE_RETURNS = re.compile(r"\r(?<!\r\r)\r*+(?![^\n])")

@@ -101,6 +101,14 @@ class ChatStore:
         ends = {DEFAULT_FOLDERS[0]: -1, DEFAULT_FOLDERS[-1]: 1}
         return sorted(names, key=lambda name: (ends.get(name, 0), name_key(name)))
 
+    def folder_called(self, typed: str) -> str:
+        """As it is spelt on disk, whatever case or slashes it was typed with."""
+        names = self.folder_counts()
+        wanted = typed.replace("\\", "/").strip("/ ")
+        return (
+            wanted if wanted in names else next((n for n in names if name_key(n) == name_key(wanted)), typed)
+        )
+
     def folder_counts(self) -> dict[str, int]:
         """Of those that hold a chat. Finding the empty ones would list every file after each save."""
         return self._index.folder_counts()

@@ -13,8 +13,15 @@ def with_additions(here: Chat, exported: Chat) -> Chat:
     nodes = dict(here.nodes)
     surviving: dict[str | None, str | None] = {None: None}
     """For each exported message: itself, or if it was deleted here, the nearest one above it."""
+    # A file that lost its tree block has the same messages under new ids.
+    renamed = {
+        (n.parent, n.role, n.text): n.id for n in nodes.values() if not n.at and n.id not in exported.nodes
+    }
     for node in exported.nodes.values():
         parent = surviving[node.parent]
+        if node.id not in nodes and (same := renamed.get((parent, node.role, node.text))):
+            surviving[node.id] = same
+            continue
         if node.id in nodes:
             if node.text != nodes[node.id].text and (version := _new_version(nodes[node.id], node, here)):
                 nodes[version.id] = version
