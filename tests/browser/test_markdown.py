@@ -20,11 +20,13 @@ def test_an_answer_is_shown_whole_copies_its_code_and_fetches_nothing(open_app, 
     tab.page.on("request", lambda request: requested.append(request.url))
     images = "\n\n".join(spelling.format(leak) for spelling in SPELLINGS)
     prose = "<div>From $5-$10</div> ( so ) [ on ] \\[1\\]\n\nBad $\\frac{a$ maths\n\nSee [[Tides]]"
+    prose += "\n\n`a`: `b`-c `Vec`<T> `d`[0] `e`&`f`\\*"
     save_tree(vault, "odd", "Odd", ("q1", None, images), ("a1", "q1", f"{prose}\n\n````rust\n{CODE}\n````"))
     tab.visit("/chat/odd")
 
     tab.sees("<div>From $5-$10</div> ( so ) [ on ] [1]")
     tab.sees("frac{a$")
+    assert "a: b-c Vec<T> d[0] e&f*" in tab.text().replace("\u2060", "")
     tab.sees("Image: a")
     tab.click("Copy code")
     wait_until(lambda: tab.page.evaluate("navigator.clipboard.readText()") == CODE, "the code to be copied")

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Change = Callable[[Chat], Chat]
 
 POSITION_DELAY_SECONDS = 0.4
+GONE = "This chat is not available: its file was deleted or moved away."
 
 
 class Conversation:
@@ -36,6 +37,7 @@ class Conversation:
         """False until a new chat has a message or a name."""
         self.unavailable = ""
         """Why the file cannot be read at the moment, if that is so."""
+        self.is_gone = False
         self.notice: Notice | None = None
         """What a sync did to this chat."""
         self.glimpse: str | None = None
@@ -154,11 +156,11 @@ class Conversation:
         self.app.chats_changed.emit()
 
     async def create(self) -> None:
-        """Give a new chat its file now, rather than with its first message."""
+        """Give a file to a chat that has lost its own, or to a new one before its first message."""
         async with self.turn:
-            if not self.saved:
+            if not self.saved or self.is_gone:
                 stored = await asyncio.to_thread(self.store.create, self._stored)
-                self.saved = True
+                self.saved, self.unavailable, self.is_gone = True, "", False
                 self.show(stored)
         self.app.chats_changed.emit()
 
@@ -205,14 +207,10 @@ class Conversation:
             stored, self.notice = await asyncio.to_thread(
                 lambda: (store.load(chat_id), store.notice(chat_id))
             )
-            self.unavailable = ""
-        except NotFoundError:
-            stored, self.unavailable = (
-                self._stored,
-                "This chat is not available: its file was deleted or moved away.",
-            )
+            self.unavailable, self.is_gone = "", False
         except WikichatError as error:
-            stored, self.unavailable = self._stored, str(error)
+            stored, self.is_gone = self._stored, isinstance(error, NotFoundError)
+            self.unavailable = GONE if self.is_gone else str(error)
         return stored
 
     async def finish(self) -> None:

@@ -43,6 +43,7 @@ _MARKUP = re.compile(r"[\\`*_~\[<&$]|==|%%")
 _MISREAD = re.compile(
     r"[\\`*_~\[\]<&$|@\x01-\x03]|^[#>+=:-]|[!#]$|\((?!\S)|:(?=//)|(?<=www)\.|(?<=\d)[.)](?!\S)", re.MULTILINE
 )
+_ONLY_STARTING_A_LINE = ">+=:-"
 _BARE_URL = re.compile(r"(https?://(?:[^\s<>()\"\x80-\U0010ffff]|[^\W_]|\([^\s<>()]*\))+(?<![.,;:!?'*\]]))")
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _IMAGE_OPENER = re.compile(r"!(?=\[)")
@@ -126,7 +127,7 @@ class TextWriter:
             else:
                 pieces.append(self._markup(token, in_link))
             position = end
-        return "".join(pieces)
+        return _joined(pieces)
 
     def footnote_mark(self, name: str) -> str:
         number = self._footnotes.setdefault(name, len(self._footnotes) + 1)
@@ -172,6 +173,18 @@ class TextWriter:
         elif link.target:
             label = f"{MISSING}{label}{MISSING}"
         return wiki_anchor(label, link)
+
+
+def _joined(pieces: Sequence[str]) -> str:
+    """The client decodes no entity straight after a backtick."""
+    written = [""]
+    for piece in filter(None, pieces):
+        if written[-1].endswith("`") and piece.startswith("&#"):
+            code, _, rest = piece[2:].partition(";")
+            character = chr(int(code))
+            piece = character + rest if character in _ONLY_STARTING_A_LINE else f"\u2060{piece}"
+        written.append(piece)
+    return "".join(written)
 
 
 def wiki_anchor(label: str, link: Link) -> str:

@@ -13,7 +13,7 @@ import flet as ft
 from wikichat.controller.tasks import describe
 from wikichat.model.errors import WikichatError
 from wikichat.ui.theme import INK, QUIET, SCRIM
-from wikichat.ui.widgets import Handler, end_of, heading, icon_button, text_field
+from wikichat.ui.widgets import Handler, end_of, heading, icon_button, text_field, with_selection
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
@@ -82,12 +82,20 @@ class Popups:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(gone.wait(), LONGEST_EXIT_SECONDS)
 
+    async def all_closed(self) -> None:
+        """Wait for the user to finish with the open dialogs."""
+        while showing := [
+            gone for dialog, gone in self._dialogs.items() if dialog.open and not gone.is_set()
+        ]:
+            await showing[-1].wait()
+        await self.clear()
+
     def cancel_button(self, label: str = "Cancel") -> ft.Control:
         return ft.TextButton(label, on_click=self.close)
 
     def prompt(self, title: str, label: str, value: str, verb: str, then: Callable[[str], object]) -> None:
         """Ask for one line of text."""
-        field = text_field(label, value, autofocus=True, selection=ft.TextSelection(0, end_of(value)))
+        field = with_selection(text_field(label, value, autofocus=True), 0, end_of(value))
         field.on_submit = confirm = self.submitting(field, lambda: then(field.value))
         self.dialog(title, field, self.cancel_button(), ft.FilledButton(verb, on_click=confirm))
 

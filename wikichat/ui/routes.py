@@ -13,7 +13,7 @@ import flet as ft
 from wikichat.controller.conversation import Conversation
 from wikichat.model.blocks import WIKI_SCHEME
 from wikichat.model.chat import Chat
-from wikichat.model.errors import WikichatError
+from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.model.filing import CHAT_LINK
 from wikichat.model.tree import MessageNode
 
@@ -39,6 +39,11 @@ async def go(shell: Shell, route: str) -> None:
             await open_chat(shell, chat_id)
         case ["chat", chat_id, node_id]:
             await open_chat(shell, chat_id, node_id)
+        case ["new", chat_id]:
+            try:
+                await open_chat(shell, chat_id, route=path)
+            except NotFoundError:
+                await new_chat(shell, route=path)
         case ["map", chat_id, *_]:
             await open_map(shell, chat_id)
         case ["wiki" | "wiki-edit" | "wiki-history", first, *rest]:
@@ -61,7 +66,7 @@ async def follow_link(shell: Shell, link: str, from_path: str = "") -> None:
         shell.popups.toast("Only web and mail links are opened.", "Copy link", partial(shell.copy, link))
 
 
-async def open_chat(shell: Shell, chat_id: str, node_id: str | None = None) -> None:
+async def open_chat(shell: Shell, chat_id: str, node_id: str | None = None, *, route: str = "") -> None:
     """With a node, show that message without moving the thread."""
     from wikichat.ui.chat.screen import ChatScreen
 
@@ -69,20 +74,20 @@ async def open_chat(shell: Shell, chat_id: str, node_id: str | None = None) -> N
     if screen and screen.conversation.chat.id == chat_id:
         shell.return_to(screen)
     else:
-        screen = ChatScreen(shell, await Conversation.open(shell.app, chat_id))
+        screen = ChatScreen(shell, await Conversation.open(shell.app, chat_id), route)
         await shell.show(screen, alone=True)
     if node_id:
         await screen.transcript.reveal(node_id)
 
 
-async def new_chat(shell: Shell, draft: str = "", *, once: bool = False) -> None:
+async def new_chat(shell: Shell, draft: str = "", *, once: bool = False, route: str = "") -> None:
     from wikichat.ui.chat.screen import ChatScreen
 
     conversation = Conversation.new(shell.app)
     conversation.answers.once = once
     if draft:
         shell.app.remember(conversation.draft_key, draft + shell.app.recall(conversation.draft_key))
-    await shell.show(ChatScreen(shell, conversation), alone=True)
+    await shell.show(ChatScreen(shell, conversation, route), alone=True)
 
 
 async def open_last_chat(shell: Shell) -> None:

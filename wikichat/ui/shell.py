@@ -223,15 +223,19 @@ class Shell:
 
     async def _fit(self) -> None:
         if self.layout.must_change:  # The new views would cover an open dialog.
-            await self.popups.clear()
+            await self.popups.all_closed()
         await self._fill_middle()
 
     async def _route_changed(self, event: ft.RouteChangeEvent) -> None:
         if event.route in self._routes_pushed:
             del self._routes_pushed[: self._routes_pushed.index(event.route) + 1]
             return
+        earlier = next((screen for screen in self.stack if screen.route == event.route), None)
+        closes_dialog = earlier and self.popups.any_open
         await self.popups.clear()
-        if earlier := next((screen for screen in self.stack if screen.route == event.route), None):
+        if closes_dialog:
+            self.show_route()
+        elif earlier:
             self._close_from(self.stack.index(earlier) + 1)
             await self._fill_middle()
         elif self.app.has_vault:

@@ -99,14 +99,23 @@ def hairline() -> ft.Divider:
 
 
 def text_field(label: str | None = None, value: str = "", **options: Any) -> ft.TextField:
+    return ft.TextField(value=value, label=label, **field_style(), **options)
+
+
+def field_style() -> dict[str, Any]:
     border: dict[ft.ControlState, ft.InputBorder] = {
         ft.ControlState.FOCUSED: ft.OutlineInputBorder(side=ft.BorderSide(1.5, ACCENT), border_radius=10),
         ft.ControlState.DEFAULT: ft.OutlineInputBorder(side=ft.BorderSide(1, HAIRLINE), border_radius=10),
     }
     faint = ft.TextStyle(color=QUIET)
-    return ft.TextField(
-        value=value, label=label, border=border, label_style=faint, hint_style=faint, **options
-    )
+    return {"border": border, "label_style": faint, "hint_style": faint}
+
+
+def with_selection(field: ft.TextField, start: int, end: int) -> ft.TextField:
+    """Unless it is asked to report the selection, the client puts this one back whenever it redraws."""
+    field.selection = ft.TextSelection(start, end)
+    field.on_selection_change = lambda: None
+    return field
 
 
 def option(

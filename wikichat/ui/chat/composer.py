@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,14 +12,18 @@ import flet as ft
 from wikichat.controller.conversation import Conversation
 from wikichat.controller.link_completion import OpenLink, open_link
 from wikichat.model.page import PageEntry
+from wikichat.ui.chat.message_field import MessageField
 from wikichat.ui.chat.missing_model import asking
 from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
-from wikichat.ui.widgets import Region, end_of, icon_button, identified, one_line
+from wikichat.ui.widgets import Region, end_of, icon_button, identified, one_line, with_selection
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 SLOW_SECONDS = 0.3
+DOUBLE_TAP_SECONDS = 0.5
+REDRAW_SECONDS = 0.1
+HINT_LENGTH = 200
 BUTTON_ICONS = {
     "Send": ft.Icons.ARROW_UPWARD_ROUNDED,
     "Sending": ft.Icons.HOURGLASS_TOP,
@@ -35,13 +40,15 @@ class Composer:
         self._link: OpenLink | None = None
         self._offers: list[PageEntry] = []
         self._chosen = 0
-        self._sending = False
+        self._on_its_way = ""
+        """The question that has left the field, until it is saved."""
+        self._sent_at = -DOUBLE_TAP_SECONDS
+        self._hint = "Ask your wiki" + ("" if shell.compact else ", or type [[ to name a page")
         self._button_shown = ""
         self._has_focus = False
-        self._field = ft.TextField(
+        self._field = MessageField(
             value=draft,
-            selection=_caret(draft),
-            hint_text="Ask your wiki" + ("" if shell.compact else ", or type [[ to name a page"),
+            hint_text=self._hint,
             hint_style=ft.TextStyle(color=QUIET),
             hint_max_lines=1,
             text_style=ft.TextStyle(size=16, height=1.4),
@@ -56,6 +63,7 @@ class Composer:
             on_focus=lambda: setattr(self, "_has_focus", True),
             on_blur=lambda: setattr(self, "_has_focus", False),
         )
+        self._put_cursor_after(draft)
         self._offer_list = ft.Column(spacing=0, visible=False)
         self._button = ft.Container()
         entry = ft.Row(
@@ -87,33 +95,39 @@ class Composer:
         if self._draft_key != self._conversation.draft_key:  # A new chat has just been saved.
             self._shell.app.remember(self._draft_key, "")
             self._draft_key = self._conversation.draft_key
-            self._shell.app.remember(self._draft_key, self._text)
+            self._keep_draft()
         self._show_button("Stop" if self._conversation.answers.in_view else "Send")
 
     async def send(self) -> None:
         text = self._field.value
-        if self._sending or self._button_shown == "Stop" or not text.strip():
+        if self._on_its_way or self._button_shown == "Stop" or not text.strip():
             return
-        self._sending = True
+        # The field is emptied at once, because changing it later would race with the next question's keys.
+        self._on_its_way, self._sent_at = text, time.monotonic()
+        self._field.hint_text = text[:HINT_LENGTH]
+        self.set_text("")
         waiting = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._show_button, "Sending")
+        saved = False
         try:
             ask = partial(self._conversation.answers.send, text)
-            if await asking(self._shell, self._conversation, ask, again=self.send):
-                self.set_text(self._field.value.removeprefix(text))  # Whatever was typed meanwhile stays.
+            saved = await asking(self._shell, self._conversation, ask, again=self.send)
         finally:
-            self._sending = False
             waiting.cancel()
+            unsent, self._on_its_way, self._field.hint_text = self._draft, "", self._hint
+            self.set_text(self._field.value if saved else unsent)
             self.sync()
 
     def set_text(self, text: str) -> None:
+        if text != self._field.value:
+            self._put_cursor_after(text)
         self._field.value = self._text = text
-        self._shell.app.remember(self._draft_key, text)
+        self._keep_draft()
         self._offer(None, [])
         self.view.refresh(self._field)
 
-    async def focus(self) -> None:
-        if self.view.mounted:
-            await self._field.focus()
+    def focus(self) -> None:
+        self._field.ask_for_focus()
+        self.view.refresh(self._field)
 
     def key(self, name: str) -> bool:
         """Whether the list of page names took the key."""
@@ -124,10 +138,25 @@ class Composer:
         self._offer(self._link, [] if name == "Escape" else self._offers, chosen)
         return True
 
+    @property
+    def _draft(self) -> str:
+        return "\n".join(filter(None, (self._on_its_way, self._text)))
+
+    def _keep_draft(self) -> None:
+        self._shell.app.remember(self._draft_key, self._draft)
+
+    def _put_cursor_after(self, text: str) -> None:
+        with_selection(self._field, end_of(text), end_of(text))
+
+    async def _stop(self) -> None:
+        """Stop takes the place of Send, and so gets the second half of a double tap."""
+        if time.monotonic() - self._sent_at > DOUBLE_TAP_SECONDS:
+            await self._conversation.answers.stop()
+
     def _show_button(self, name: str) -> None:
         if name != self._button_shown:
             self._button_shown = name
-            action = self._shell.on(self._conversation.answers.stop if name == "Stop" else self.send)
+            action = self._shell.on(self._stop if name == "Stop" else self.send)
             box = 48 if self._shell.compact else 38
             button = icon_button(BUTTON_ICONS[name], name, action, box=box, color=ft.Colors.ON_PRIMARY)
             button.bgcolor, button.margin = ACCENT, (48 - box) / 2
@@ -138,9 +167,12 @@ class Composer:
 
     async def _typed(self) -> None:
         text = self._field.value
+        if self._on_its_way and text.startswith(self._on_its_way):  # Typed before the field was emptied.
+            self.set_text(text.removeprefix(self._on_its_way))
+            return
         link = open_link(self._text, text)
         self._text = text
-        self._shell.app.remember(self._draft_key, text)
+        self._keep_draft()
         pages = await self._shell.app.pages_starting(link.typed) if link else []
         if text == self._text:
             self._offer(link, pages)
@@ -152,10 +184,10 @@ class Composer:
         if self._link:
             text, cursor = self._link.completed(self._field.value, page.slug)
             self.set_text(text)
-            await self.focus()
-            # The client ignores a cursor that arrives together with the text.
+            self.focus()
+            await asyncio.sleep(REDRAW_SECONDS)  # The client ignores a cursor that arrives with the text.
             if self._field.value == text:
-                self._field.selection = _caret(text[:cursor])
+                self._put_cursor_after(text[:cursor])
                 self.view.refresh(self._field)
 
     def _offer(self, link: OpenLink | None, pages: list[PageEntry], chosen: int = 0) -> None:
@@ -177,7 +209,3 @@ class Composer:
             min_leading_width=0,
             margin=ft.Margin(0, 6 if page is self._offers[0] else 0, 15, 0),
         )
-
-
-def _caret(text_before: str) -> ft.TextSelection:
-    return ft.TextSelection(end_of(text_before), end_of(text_before))

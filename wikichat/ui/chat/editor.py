@@ -6,7 +6,8 @@ import flet as ft
 
 from wikichat.model.tree import MessageNode
 from wikichat.ui.chat.actions import MessageActions
-from wikichat.ui.widgets import quiet, text_field
+from wikichat.ui.chat.message_field import MessageField
+from wikichat.ui.widgets import field_style, quiet
 
 
 def editor(actions: MessageActions, node: MessageNode) -> ft.Control:
@@ -28,16 +29,17 @@ def editor(actions: MessageActions, node: MessageNode) -> ft.Control:
             finally:
                 confirm.data = None
 
-    field: ft.TextField = text_field(
-        "Edit message",
-        shell.app.recall(key) or node.text,
+    field: MessageField = MessageField(
+        label="Edit message",
+        value=shell.app.recall(key) or node.text,
         multiline=True,
         max_lines=12,
-        autofocus=True,
         shift_enter=node.role == "user" and not shell.device.is_phone,
         on_submit=shell.on(submit),
         on_change=lambda: shell.app.remember(key, field.value),
+        **field_style(),
     )
+    field.ask_for_focus()  # Autofocus would yield to the composer.
     confirm: ft.FilledButton = ft.FilledButton(
         "Ask" if node.role == "user" else "Save", on_click=shell.on(submit)
     )

@@ -1,5 +1,6 @@
 """What stands under the last message: a failure, the way back to later messages, or a hint."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -21,15 +22,23 @@ class Footnotes:
         self._conversation = actions.conversation
         self._on_resized = on_resized
         self.height = 0.0
+        self.measured = asyncio.Event()
+        self.measured.set()
         self.view = Region(on_size_change=self._resized)
 
     def sync(self) -> None:
         notes = [] if self._conversation.glimpse else list(filter(None, (self._failure(), self._next_step())))
+        if not notes:
+            self.measured.set()
+        elif not self.height:
+            self.measured.clear()
         if notes or self.view.content:
             self.view.show(ft.Column(notes, margin=ft.Margin.symmetric(vertical=6)) if notes else None)
 
     def _resized(self, event: ft.LayoutSizeChangeEvent[Any]) -> None:
         self.height = event.height
+        if self.height:
+            self.measured.set()
         self._on_resized()
 
     def _button(self, label: str, action: Callable[[], object]) -> ft.Control:

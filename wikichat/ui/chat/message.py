@@ -87,10 +87,12 @@ class MessageRow:
         """If not, the answer came all at once, and the reader has yet to see its start."""
         return self._first_words is not None and time.monotonic() - self._first_words > AT_ONCE_SECONDS
 
-    async def laid_out(self) -> None:
-        """Wait for the client to report the row's height."""
+    async def laid_out(self, *others: asyncio.Event) -> None:
+        """Wait for the client to report the row's height, and any others."""
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._measured.wait(), LAYOUT_PATIENCE_SECONDS)
+            async with asyncio.timeout(LAYOUT_PATIENCE_SECONDS):
+                for measured in (self._measured, *others):
+                    await measured.wait()
 
     def relink(self) -> None:
         """A page came or went, so a link may have to look different."""

@@ -46,14 +46,16 @@ class Notices:
     def _notices(self) -> list[Strip]:
         conversation, notices = self._conversation, []
         if conversation.unavailable:
-            words = conversation.unavailable
-            notices.append(Strip(ft.Icons.CLOUD_OFF, words, {"Try again": conversation.reload}, urgent=True))
+            choices: dict[str, Callable[[], object]] = {"Try again": conversation.reload}
+            if conversation.is_gone:
+                choices["Save it again"] = conversation.create
+            notices.append(Strip(ft.Icons.CLOUD_OFF, conversation.unavailable, choices, urgent=True))
         if reason := conversation.chat.read_only:
             notices.append(Strip(ft.Icons.LOCK_OUTLINE, f"Read-only. {reason}", {}, urgent=True))
         if (sync := conversation.notice) and not sync.dropped:
             notices.append(Strip(ft.Icons.SYNC, sync.message, {"OK": conversation.dismiss_notice}))
         elif sync:
-            choices: dict[str, Callable[[], object]] = {
+            choices = {
                 "Discard": partial(conversation.settle_dropped, restore=False),
                 "Restore": partial(conversation.settle_dropped, restore=True),
             }

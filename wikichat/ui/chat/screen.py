@@ -24,12 +24,15 @@ BRANCH_KEYS = {"Arrow Left": -1, "Arrow Right": 1}
 
 class ChatScreen(Screen):
     takes_focus = True
+    transcript: Transcript
 
-    def __init__(self, shell: Shell, conversation: Conversation) -> None:
+    def __init__(self, shell: Shell, conversation: Conversation, route: str = "") -> None:
         super().__init__(shell)
+        # A new chat keeps its route once it is saved, or the browser's Back would lead to an empty one.
+        self.route = route or f"/{'chat' if conversation.saved else 'new'}/{conversation.chat.id}"
         self.conversation = conversation
-        self._built = False
-        self._note_place()
+        self._built = self._saved = False
+        self._note_saved()
         self.watch(conversation.changed, self._sync)
         self.watch(conversation.answers.grew, self._paint)
         self.watch(self.app.chats_changed, self._reload)
@@ -38,14 +41,15 @@ class ChatScreen(Screen):
 
     @property
     def uses_escape(self) -> bool:
-        busy = self._built and (self.composer.is_offering or self.transcript.is_editing)
+        busy = self._built and (self.composer.is_offering or self.transcript.editing is not None)
         return busy or bool(self.conversation.answers.in_view)
 
     def build(self) -> ft.Control:
         shell, conversation = self.shell, self.conversation
+        editing = self.transcript.editing if self._built else None
         self._header = ChatHeader(self, conversation)
         self._notices = Notices(self, conversation)
-        self.transcript = Transcript(shell, conversation)
+        self.transcript = Transcript(shell, conversation, editing)
         self._middle = Region(expand=True)
         self.composer = Composer(shell, conversation)
         self._entry = Region()
@@ -63,7 +67,7 @@ class ChatScreen(Screen):
 
     async def load(self) -> None:
         if self._built and not self.shell.device.is_phone:
-            self.shell.run(self.composer.focus())
+            self.composer.focus()
 
     def dispose(self) -> None:
         super().dispose()
@@ -73,10 +77,10 @@ class ChatScreen(Screen):
         if self.composer.key(event.key):
             return
         # On a Mac these keys move by words, so they are left to a field that has any.
-        typing = self.transcript.is_editing or (self.shell.device.is_mac and self.composer.is_in_use)
+        typing = self.transcript.editing or (self.shell.device.is_mac and self.composer.is_in_use)
         if event.alt and event.key in BRANCH_KEYS and not typing:
             await self.transcript.switch_nearest(BRANCH_KEYS[event.key])
-        elif event.key == "Escape" and self.transcript.is_editing:
+        elif event.key == "Escape" and self.transcript.editing:
             self.transcript.edit(None)
         elif event.key == "Escape":
             await self.conversation.answers.stop()
@@ -94,16 +98,15 @@ class ChatScreen(Screen):
             self._middle.show(opening(self, self.conversation))
         elif self._middle.content is not self.transcript.view:
             self._middle.show(self.transcript.view)
-        if self._note_place() and self.view.mounted:
-            self.shell.show_route()
+        if self._note_saved() and self.view.mounted:
+            self.shell.moved.emit()
 
-    def _note_place(self) -> bool:
-        """Whether the route changed, as it does when a new chat is first saved."""
-        before, conversation = self.route, self.conversation
-        self.route = f"/chat/{conversation.chat.id}" if conversation.saved else "/new"
-        if conversation.saved and self.route != before:
-            self.app.remember(LAST_CHAT, conversation.chat.id)
-        return self.route != before
+    def _note_saved(self) -> bool:
+        """Whether this is the first sight of the chat's file."""
+        was_saved, self._saved = self._saved, self.conversation.saved
+        if self._saved and not was_saved:
+            self.app.remember(LAST_CHAT, self.conversation.chat.id)
+        return self._saved != was_saved
 
     def _reload(self) -> None:
         self.shell.run(self.conversation.reload())

@@ -18,6 +18,7 @@ AT_END_PIXELS = 40
 FAR_UP_PIXELS = 500
 NEAR_START_PIXELS = 600
 LAY_OUT_ALL = 1e6
+HEADER_AND_COMPOSER = 124
 TOP_MARGIN, BOTTOM_MARGIN = 16, 8
 
 
@@ -43,7 +44,7 @@ class Scroller:
         self._content_height = math.inf
         self.offset = 0.0
         """Pixels from the end."""
-        self.height = shell.page.height or 800
+        self.height = (shell.page.height or 800) - HEADER_AND_COMPOSER
         self._list = ft.ListView(reverse=True, on_scroll=self._scrolled, scroll_interval=80)
         self._to_end = ft.Container(
             icon_button(ft.Icons.ARROW_DOWNWARD, "Go to the end", shell.on(end_wanted), box=48),

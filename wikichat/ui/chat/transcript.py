@@ -28,15 +28,14 @@ FIRST_ROWS = 4
 
 
 class Transcript:
-    def __init__(self, shell: Shell, conversation: Conversation) -> None:
+    def __init__(self, shell: Shell, conversation: Conversation, editing: str | None = None) -> None:
         self._shell = shell
         self._conversation = conversation
         self._actions = MessageActions(shell, conversation, self)
         self._path: Sequence[MessageNode] = ()
         self._shown = range(0)
         self._rows: dict[str, MessageRow] = {}
-        self._anchor: str | None = None
-        self._editing: str | None = None
+        self._anchor = self.editing = editing
         self._found: str | None = None
         self._paused = False
         self._footnotes = Footnotes(self._actions, self._measure)
@@ -45,10 +44,6 @@ class Transcript:
         )
         self.view = self.scroller.view
         self.column_width = 0.0
-
-    @property
-    def is_editing(self) -> bool:
-        return self._editing is not None
 
     def fit(self, width: float) -> None:
         self.scroller.set_margins(gutter(width))
@@ -63,6 +58,7 @@ class Transcript:
             self._shown = window.around(path, anchor)
             self.scroller.measure_all(True)
         elif len(before) != len(path) or not path or before[-1].id != path[-1].id:
+            self._found = None
             self._move_to_end(self._shown.start if before else len(path))
             if not before and len(whole := self._shown) > FIRST_ROWS:
                 self._shown = whole[-FIRST_ROWS:]
@@ -94,7 +90,7 @@ class Transcript:
             await self.switch(fork.id, step)
 
     def edit(self, node_id: str | None) -> None:
-        self._editing = node_id
+        self.editing = node_id
         self._draw()
 
     def paint(self, node_id: str) -> None:
@@ -121,8 +117,8 @@ class Transcript:
     def _draw(self) -> None:
         path, shown = self._path, self._shown
         self._rows = {path[row].id: self._row(path[row]) for row in shown}
-        if self._editing not in self._rows:
-            self._editing = None
+        if self.editing not in self._rows:
+            self.editing = None
         self._footnotes.sync()
         unseen = len(path) - shown.stop
         controls = [
@@ -143,7 +139,7 @@ class Transcript:
         siblings = self._conversation.chat.siblings(node.id)
         writing = self._conversation.answers.writing(node.id) is not None
         can_continue = node.status != "complete" and node.id not in self._conversation.chat.children
-        marks = writing, node.id == self._editing, node.id == self._found, can_continue
+        marks = writing, node.id == self.editing, node.id == self._found, can_continue
         is_fluid = self.column_width >= NARROW and "|" not in node.text and not writing  # Tables are not.
         width = COLUMN_WIDTH if is_fluid else self.column_width
         look = Look(node, siblings.index(node.id), len(siblings), *marks, width)
@@ -208,13 +204,13 @@ class Transcript:
         """Scroll until the foot of a message is `gap(its height)` above the foot of the window."""
         if row := self._rows.get(node_id):
             self.scroller.let_be()
-            await row.laid_out()
+            has_footnotes = self._shown.stop == len(self._path)
+            await (row.laid_out(self._footnotes.measured) if has_footnotes else row.laid_out())
             await self.scroller.go_to(self._height_below(node_id) - gap(row.height))
 
     def _height_below(self, node_id: str) -> float:
-        """Of the rows under a message, and of the button under them that loads more."""
+        """Of the rows under a message, and of the footnotes or the button under them."""
         ids = list(self._rows)
         below = ids[ids.index(node_id) + 1 :] if node_id in ids else []
-        return sum(self._rows[key].height for key in below) + MORE_HEIGHT * (
-            self._shown.stop < len(self._path)
-        )
+        foot = MORE_HEIGHT if self._shown.stop < len(self._path) else self._footnotes.height
+        return sum(self._rows[key].height for key in below) + foot

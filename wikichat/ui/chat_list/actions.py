@@ -56,8 +56,15 @@ class ChatActions:
 
     def delete(self, chat: Chat | ChatEntry) -> Choice:
         async def delete() -> None:
-            undo = await self.organiser.delete(chat.id)
+            was_in_view = routes.chat_in_view(self._shell) == chat.id
+            restore = await self.organiser.delete(chat.id)
             await routes.leave_chat(self._shell, chat.id)
+
+            async def undo() -> None:
+                await restore()
+                if was_in_view:
+                    await routes.open_chat(self._shell, chat.id)
+
             self._popups.toast("Moved to the trash", "Undo", undo)
 
         return Choice("Delete", ft.Icons.DELETE_OUTLINE, delete, danger=True)

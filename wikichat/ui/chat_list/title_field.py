@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import flet as ft
 
 from wikichat.controller.organising import Organiser
-from wikichat.ui.widgets import end_of, text_field
+from wikichat.ui.widgets import end_of, text_field, with_selection
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 
 def title_field(shell: Shell, chat_id: str, title: str, on_done: Callable[[], object]) -> ft.TextField:
-    """Enter, or leaving the field, keeps the new title. Escape keeps the old one."""
+    """Enter, leaving the field, or a change of layout keeps the new title. Escape keeps the old one."""
     open_for_typing = True
 
     def close() -> None:
@@ -29,8 +29,8 @@ def title_field(shell: Shell, chat_id: str, title: str, on_done: Callable[[], ob
             await Organiser(shell.app).rename(chat_id, field.value)
 
     field = text_field("Chat title", title, margin=ft.Margin.symmetric(vertical=4), text_size=15, dense=True)
-    field.selection = ft.TextSelection(0, end_of(title))
     field.content_padding = ft.Padding(10, 10, 10, 10)
     field.on_submit = field.on_blur = shell.on(keep)
+    field.will_unmount = lambda: shell.run(keep())  # type: ignore[method-assign]
     shell.on_escape = close
-    return field
+    return with_selection(field, 0, end_of(title))
