@@ -43,11 +43,43 @@ def test_forms_prefixes_accents_scripts_and_phrases(laptop, query, text):
     assert found(laptop, query) == [text]
 
 
+@pytest.mark.parametrize(
+    ("query", "text", "marked"),
+    [
+        ("елка", "Наша Ёлка", ["Ёлка"]),
+        ("ёлка", "Наша елка", ["елка"]),
+        ("strasse ende", "Große Straße zu Ende", ["Straße", "Ende"]),
+        ("Straße", "STRASSE", ["STRASSE"]),
+        ("lodz", "To Łódź", ["Łódź"]),
+        ("oeuf", "Sœur, un œuf dur", ["œuf"]),
+        ("καφες", "Ο καφές", ["καφές"]),
+        ("🎉", "Passed🎉🥳", ["🎉"]),
+        ("passed", "Passed🥳", ["Passed"]),
+        ("passed🥳", "Passed 🥳", ["Passed", "🥳"]),
+        ("👍🏻", "Fine 👍🏽", ["👍🏽"]),
+        ("❤️", "I ❤ rye", ["❤"]),
+        ("🇩🇪", "In 🇩🇪", ["🇩🇪"]),
+        ("1.2.3 out", "v1.2.3 is out", ["v1.2.3", "out"]),
+        ("v1.2", "Get 1.2", ["1", "2"]),
+        ("“to running”", "Back to running", ["to", "running"]),
+        ("„to running“", "Back to running", ["to", "running"]),
+        ("« to running »", "Back to running", ["to", "running"]),
+    ],
+)
+def test_other_spellings_emoji_and_quotes_are_found_and_marked(laptop, query, text, marked):
+    laptop.start(text, "Running to 🇪🇸 🇩🇰 🔁 👎🏻 with v1.3.2 out", title="Chat")
+    [hit] = laptop.chats.search(query)
+    assert (hit.snippet, [text[start:end] for start, end in hit.spans]) == (text, marked)
+
+
 def test_nothing_typed_is_a_syntax_error(laptop):
     laptop.start("NOT a (problem)")
 
     @given(
-        st.lists(st.sampled_from([*"\"'*():^-+{}\0 %", "AND", "NEAR(", "text:", "a", "\ud800"]) | st.text())
+        st.lists(
+            st.sampled_from([*"\"'*():^-+{}\0 %", "AND", "NEAR(", "text:", "a", "1.2", "“", "🏻", "\ud800"])
+            | st.text()
+        )
     )
     def search(parts):
         assert len(laptop.chats.search("".join(parts))) <= 1

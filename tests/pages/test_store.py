@@ -134,6 +134,12 @@ def test_search_needs_every_word_anywhere_in_a_page_and_takes_no_syntax(wiki, pa
     assert [found(pages, query) for query in ('alpha" OR "x', "NEAR(", "text:alpha", "*", "\0")] == [[]] * 5
 
 
+@pytest.mark.parametrize("query", ["strasse", "1.2.3", "🔁", "“to running”"])
+def test_search_finds_the_line_of_another_spelling(wiki, pages, query):
+    wiki({"a.md": "Süß " * 30 + "\nStraße, v1.2.3 🔁 to running\nEnd", "b.md": "Running to v1.3.2 🎉"})
+    assert [(hit.entry.path, hit.line) for hit in pages.search(query)] == [("a.md", 2)]
+
+
 def test_completion_prefers_the_start_of_a_name(wiki, pages):
     wiki({"Open sesame.md": "", "Sesame oil.md": "", "x.md": "---\naliases: [Sésame]\n---\n", "other.md": ""})
     assert [entry.slug for entry in pages.complete("sesame")] == ["x", "Sesame oil", "Open sesame"]

@@ -6,11 +6,17 @@ so a query of any length finds them anywhere.
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import accumulate
+
+from wikichat.formats.characters import EMOJI, PLAIN_LETTERS, RESPELT, SKIN_TONES, is_skin_tone, respelt
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 """For `tokenize = "..."`. Without the marks, Indic words would fall apart at each vowel."""
 MAX_QUERY_LENGTH = 1000
+QUOTES = '"“”„‟«»'
 
 Span = tuple[int, int]
 
@@ -23,12 +29,18 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u2000-\u206f\u3001\u3002]+")
-_QUERY_PART = re.compile(r'"([^"]*)"|([^\s"]+)')
+_QUERY_PART = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]|([^\s{QUOTES}]+)")
+_VERSION = re.compile(r"(?<![\w.])([vV]?)([0-9]+(?:\.[0-9]+)+)")
 
 
 @cache
 def _unspaced_run() -> re.Pattern[str]:
     return re.compile(f"[{_UNSPACED}]+")  # Takes milliseconds to compile, so only when needed.
+
+
+@cache
+def _respelt_character() -> re.Pattern[str]:
+    return re.compile(RESPELT)
 
 
 def is_unspaced(token: str) -> bool:
@@ -38,6 +50,12 @@ def is_unspaced(token: str) -> bool:
 
 def index_text(text: str) -> str:
     """What to insert into an FTS5 table. Plain ASCII comes back unchanged."""
+    if text.isascii():
+        return text
+    return _respelt_character().sub(lambda found: respelt(found[0]), _spaced_out(text))
+
+
+def _spaced_out(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text).replace("\ufe0f", " ").encode(errors="replace").decode()
@@ -52,24 +70,33 @@ def phrase(text: str) -> str:
 def query_parts(query: str) -> list[str]:
     """The words and "quoted phrases" of what a person typed."""
     parts = (quoted or word for quoted, word in _QUERY_PART.findall(query[:MAX_QUERY_LENGTH]))
-    return [part for part in parts if any(character.isalnum() for character in part)]
+    return [part for part in parts if _WORD.search(index_text(part))]
+
+
+def other_versions(text: str) -> list[str]:
+    """For each version number, the other way to write it: the index cuts v1.2 after "v1"."""
+    return [number if letter else f"v{number}" for letter, number in _VERSION.findall(text)]
 
 
 def match_phrases(query: str, *, prefix: bool = True) -> list[str]:
-    """One FTS5 phrase for each part. With `prefix`, the word still being typed may be the start of one."""
-    phrases = [phrase(part) for part in query_parts(query)]
-    if prefix and phrases and len(query) > 1 and query[-2:].isalnum():
-        phrases[-1] += "*"
-    return phrases
+    """An FTS5 expression for each part. With `prefix`, the word still being typed may be the start of one."""
+    parts = query_parts(query)
+    unfinished = prefix and len(query) > 1 and query[-2:].isalnum()
+    expressions = []
+    for place, part in enumerate(parts, 1):
+        star = "*" * (unfinished and place == len(parts))
+        other = _VERSION.sub(lambda version: other_versions(version[0])[0], part)
+        expressions.append(f"({' OR '.join(phrase(form) + star for form in dict.fromkeys((part, other)))})")
+    return expressions
 
 
 def match_query(query: str, *, prefix: bool = True) -> str:
     """A MATCH expression that needs every part. Empty when there is nothing to search for."""
-    return " ".join(match_phrases(query, prefix=prefix))
+    return " AND ".join(match_phrases(query, prefix=prefix))
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, and of the same length, so that offsets carry over."""
+    """Lower case without accents. A character may become two, as ß does, but never none."""
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
     return text.lower()
@@ -77,7 +104,7 @@ def fold(text: str) -> str:
 
 def spaced_words(text: str) -> str:
     """The folded words between single spaces, so that `in` finds a name only as whole words."""
-    return f" {' '.join(_WORD.findall(fold(index_text(text))))} "
+    return f" {' '.join(_WORD.findall(fold(_spaced_out(text))))} "
 
 
 def spelling_of(words: str) -> str:
@@ -89,24 +116,39 @@ def spelling_of(words: str) -> str:
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
     base = unicodedata.normalize("NFD", character)[0]
-    return (base if base.isascii() else character).lower()[0]
+    letter = (base if base.isascii() else character).lower()[0]
+    return PLAIN_LETTERS.get(letter, letter)
 
 
 @lru_cache(maxsize=16)
 def _highlighter(query: str) -> re.Pattern[str]:
     patterns = []
     for part in query_parts(query):
-        for word in filter(None, _PUNCTUATION.split(fold(unicodedata.normalize("NFKC", part)))):
+        words = fold(unicodedata.normalize("NFKC", part))
+        if not words.isascii():
+            pictures = (emoji for emoji in re.findall(EMOJI, words) if not is_skin_tone(emoji))
+            patterns += [f"{emoji}[\ufe0f{SKIN_TONES}]?" for emoji in pictures]
+            words = re.sub(f"{EMOJI}|\ufe0f", " ", words)
+        patterns += [rf"v{re.escape(number)}[0-9]*" for _, number in _VERSION.findall(words)]
+        for word in filter(None, _PUNCTUATION.split(_VERSION.sub(r"\2", words))):
             stem = re.escape(_ENDING.sub("", word))
             # Looking behind after the literal lets the regex engine skip ahead to it.
             patterns.append(re.escape(word) if is_unspaced(word) else rf"{stem}(?<![a-z0-9]{stem})[a-z]*")
     return re.compile("|".join(sorted(patterns, key=len, reverse=True)) or "(?!)")
 
 
+def _matches(text: str, query: str) -> Iterator[Span]:
+    folded = fold(text)
+    spans = (match.span() for match in _highlighter(query).finditer(folded))
+    if len(folded) == len(text):
+        return spans
+    ends = list(accumulate(map(len, map(_fold_character, text))))
+    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans)
+
+
 def first_match(text: str, query: str) -> int:
     """The offset of the first word of `text` that answers to the query, or 0."""
-    found = _highlighter(query).search(fold(text))
-    return found.start() if found else 0
+    return next(_matches(text, query), (0, 0))[0]
 
 
 def snippet(text: str, query: str, length: int = 160) -> tuple[str, tuple[Span, ...]]:
@@ -119,5 +161,5 @@ def snippet(text: str, query: str, length: int = 160) -> tuple[str, tuple[Span, 
     if end < len(text):
         end = max(text.rfind(" ", end - 20, end), 0) or end
     before, line, after = "…" * (start > 0), " ".join(text[start:end].split()), "…" * (end < len(text))
-    matches = _highlighter(query).finditer(fold(" " * len(before) + line))  # ASCII is the quickest to fold.
-    return before + line + after, tuple(match.span() for match in matches)
+    spans = _matches(" " * len(before) + line, query)  # ASCII is the quickest to fold.
+    return before + line + after, tuple(spans)

@@ -14,7 +14,9 @@ from wikichat.store.chat_indexing import Indexed, Update, link_name
 from wikichat.store.database import Database
 from wikichat.store.files import Stamp
 
+# The comment is part of the schema's version: change it whenever `index_text` changes.
 SCHEMA = f"""
+-- words 2
 CREATE TABLE chats (
     key INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, modified INTEGER, size INTEGER,
     id TEXT UNIQUE, declared TEXT, title TEXT, title_words TEXT, folder TEXT, pinned INTEGER, updated TEXT,

@@ -20,9 +20,9 @@ ROW_BITS = 16
 ROW_MASK = (1 << ROW_BITS) - 1
 MANY_ROWS = 50
 
-# The comment is part of the schema's version: change it whenever `describe` changes.
+# The comment is part of the schema's version: change it whenever `describe` or `index_text` changes.
 SCHEMA = f"""
--- facts 4
+-- facts 5
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, mtime INTEGER, size INTEGER, readable INTEGER, facts BLOB
 );
