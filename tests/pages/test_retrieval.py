@@ -87,6 +87,26 @@ def test_a_follow_up_keeps_the_day(wiki, question, day):
     assert slugs(retriever, question, "What did I do on 3 March 2025?", "You ate.")[0] == f"2025-03-{day}"
 
 
+def diary(count):
+    """The names of daily notes, from today backwards."""
+    return [str(date.today() - timedelta(back)) for back in range(count)]
+
+
+def test_a_range_brings_every_day_in_it(wiki):
+    days = [date(2024, 11, 1) + timedelta(n) for n in range(60)]
+    retriever = wiki({f"{day}.md": f"Wrote section {day.toordinal() % 20}." for day in days})
+    assert sorted(slugs(retriever, "from Dec 10 to Dec 14 2024")[:5]) == [
+        f"2024-12-{n}" for n in range(10, 15)
+    ]
+
+
+def test_a_guessed_day_comes_after_the_words(wiki):
+    days = diary(20)
+    retriever = wiki({"a.md": "Rosen schneiden.", **{f"{day}.md": "Arbeit." for day in days}})
+    assert slugs(retriever, "Rosen hier") == ["a", days[1]]
+    assert slugs(retriever, "Was steht hier zu Rosen?") == ["a"]
+
+
 def test_asking_for_more_stays_on_the_topic(wiki):
     retriever = wiki({**FILLER, "rye.md": "Rye ferments.", "Examples.md": "Give an example in detail."})
     assert slugs(retriever, "show me more details", "What is rye?", "A grain.")[0] == "rye"

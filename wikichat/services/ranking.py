@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from wikichat.formats.dates import Days, days_in, days_meant
+from wikichat.formats.dates import Days, days_guessed, days_in, days_meant
 from wikichat.formats.page import has_tag, inline_tags
 from wikichat.formats.questions import refers_back, subject_of
 from wikichat.formats.search_text import spaced_words, spelling_of
@@ -30,6 +30,7 @@ WHOLE_NAME = 0.5
 TAG = 2.0
 DAY = 3.0
 EARLIER_DAY = 1.0
+GUESSED_DAY = 0.25
 EARLIER_NAME = 0.5
 
 LINKED_SHARE = 0.15
@@ -80,6 +81,7 @@ def rank(
         ((path, EARLIER_PAGE / (1 + place / 2)) for place, path in enumerate(earlier_pages)),
         _tagged(wiki, question),
         _dated(wiki, days, DAY),
+        _dated(wiki, [] if days else days_guessed(question, today), GUESSED_DAY),
         _dated(wiki, [] if days else days_meant(question, days_in(last, today)), EARLIER_DAY),
         _spelt_out(wiki, question, WHOLE_NAME),
         _spelt_out(wiki, last, WHOLE_NAME * EARLIER_NAME * leaning),
