@@ -1,4 +1,5 @@
 import json
+import os
 from datetime import date, timedelta
 
 import pytest
@@ -39,6 +40,7 @@ def slugs(retriever, question, *turns, **options):
         ("a.md", "Prune roses in March. " + "Water well. " * 9, "remind me what my notes say about roses"),
         ("a.md", "---\ncreated: 2023-08-31\n---\nSailing.", "what did I write on 31 August 2023"),
         ("Daily/2025-03-13.md", "Dentist.", "what did we do on 13/3/25?"),
+        ("a.md", "Pull latest.", "what is the plan for `latest`"),
         ("The Who.md", "A band.", "the who"),
         ("a.md", "Keep the sourdough warm.", "notes on sourdogh"),
         ("a.md", "Crème brûlée", "creme brulee"),
@@ -105,6 +107,43 @@ def test_a_guessed_day_comes_after_the_words(wiki):
     retriever = wiki({"a.md": "Rosen schneiden.", **{f"{day}.md": "Arbeit." for day in days}})
     assert slugs(retriever, "Rosen hier") == ["a", days[1]]
     assert slugs(retriever, "Was steht hier zu Rosen?") == ["a"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "my latest daily note",
+        "what did I do recently",
+        "what have I been working on lately?",
+        "my last journal entry",
+    ],
+)
+def test_the_latest_notes_come_newest_first(wiki, question):
+    days = diary(90)
+    notes = {f"Daily/{day}.md": "Walked. " * (1 + n % 7) for n, day in enumerate(days)}
+    retriever = wiki({**notes, f"Daily/{days[-1]}.md": "A note.", "Daily/2099-01-01.md": "Retire."})
+    assert slugs(retriever, question) == days[:8]
+
+
+def test_the_latest_of_something_is_among_the_pages_about_it(wiki):
+    days = diary(30)
+    visits = {f"{days[9]}.md": "Dentist, then shops.", f"{days[20]}.md": "Dentist. Dentist."}
+    retriever = wiki({**{f"{day}.md": "Walked to the shops." for day in days}, **visits})
+    assert slugs(retriever, "when did I last see the dentist") == [days[9], days[20]]
+    assert slugs(retriever, "when did I see the dentist") == [days[20], days[9]]
+
+
+def test_without_dates_the_latest_pages_are_those_changed_last(wiki, put, vault):
+    put(dict.fromkeys(["a.md", "b.md", "c.md"], "Text."))
+    for time, name in enumerate(["c.md", "a.md", "b.md"]):
+        os.utime(vault.root / name, (time, time))
+    assert slugs(wiki({}), "what did I write recently") == ["b", "a", "c"]
+
+
+def test_of_equal_matches_the_newest_lead(wiki, pages):
+    days = diary(90)
+    retriever = wiki({f"{day}.md": "Walked." for day in days})
+    assert slugs(retriever, "walked") == [hit.entry.slug for hit in pages.search("walked", 8)] == days[:8]
 
 
 def test_asking_for_more_stays_on_the_topic(wiki):

@@ -45,6 +45,11 @@ class Facts(NamedTuple):
     problem: tuple[str, ...] = ()
     """A message and the next step."""
 
+    @property
+    def day(self) -> str:
+        """Its place in time, in ISO form. Empty if it has no date."""
+        return self.days[0] if self.days else self.created
+
 
 def properties_text(page: Page) -> str:
     """The properties that say something, such as `author: ...`, as lines."""

@@ -31,6 +31,15 @@ _REFERS_BACK = re.compile(
 )
 
 
+_LATEST = re.compile(
+    r"\b(?:latest|newest|(?:most )?recent(?:ly)?|lately|(?:my|our|i|we) last|last time)\b", re.IGNORECASE
+)
+_ANY_NOTE = re.compile(
+    r"\b(?:notes?|pages?|entry|entries|happen(?:ed|ing)|going on|work(?:ed|ing)? on|done|wr[io]te|written)\b",
+    re.IGNORECASE,
+)
+
+
 def subject_of(question: str) -> str:
     """Without phrases such as "remind me what my notes say", whose words would match the wrong pages."""
     return _FRAMING.sub(" ", question)
@@ -39,6 +48,17 @@ def subject_of(question: str) -> str:
 def unimportant_in(question: str) -> frozenset[str]:
     """The stopwords, less those that it uses as names: `for`, "to do", and_then, the WHO, my niece May."""
     return STOPWORDS.difference(re.findall("[a-z]{2,}", " ".join(_STRESSED.findall(question)).lower()))
+
+
+def latest_of(question: str) -> str | None:
+    """What it wants the latest of: "daily" for "my latest daily note". Empty if anything will do.
+
+    None if it does not ask for the latest, or has the word as a name: the `latest` tag.
+    """
+    if not _LATEST.search(_STRESSED.sub(" ", question)):
+        return None
+    subject = _ANY_NOTE.sub(" ", subject_of(_LATEST.sub(" ", question)))
+    return "" if unimportant_in(subject).issuperset(re.findall(r"\w+", subject.lower())) else subject
 
 
 def refers_back(question: str) -> bool:

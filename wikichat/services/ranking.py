@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from wikichat.formats.dates import Days, days_guessed, days_in, days_meant
 from wikichat.formats.page import has_tag, inline_tags
-from wikichat.formats.questions import refers_back, subject_of
+from wikichat.formats.questions import latest_of, refers_back, subject_of
 from wikichat.formats.search_text import spaced_words, spelling_of
 from wikichat.formats.wikilinks import find_links
 from wikichat.model import clock
 from wikichat.model.tree import MessageNode
+from wikichat.services.recency import lifted_by_date, newest_pages
 from wikichat.services.relevance import Query, Relevance
+from wikichat.store.page_order import best_first
 from wikichat.store.wiki import Wiki
 
 QUESTION_LENGTH = 6000
@@ -29,6 +31,7 @@ EARLIER_PAGE = 0.5
 WHOLE_NAME = 0.5
 TAG = 2.0
 DAY = 3.0
+NEWEST = 3.0
 EARLIER_DAY = 1.0
 GUESSED_DAY = 0.25
 EARLIER_NAME = 0.5
@@ -64,7 +67,8 @@ def rank(
     today = clock.now().astimezone().date()
     days = days_in(question, today)
     dates = (str(first) for first, last in days if first == last)
-    asked = relevance.question(" ".join((subject_of(question), *dates)))
+    latest = latest_of(question)
+    asked = relevance.question(" ".join((subject_of(question) if latest is None else latest, *dates)))
     whole = relevance.pages(asked.rare)
     scores, query = dict(whole), list(asked.rare)
     leaning = REFERRING_BACK if refers_back(question) else 1
@@ -77,7 +81,10 @@ def rank(
             for page, score in found.items():
                 scores[page] = scores.get(page, 0) + scale * score
     last = next((node.text[:TURN_LENGTH] for node in reversed(history[-2:]) if node.role == "user"), "")
+    only_by_time = latest is not None and not whole and not days
+    newest = islice(newest_pages(wiki, today, is_open), limit) if only_by_time else ()
     for path, bonus in chain(
+        ((path, NEWEST / (1 + place / 8)) for place, path in enumerate(newest)),
         ((path, EARLIER_PAGE / (1 + place / 2)) for place, path in enumerate(earlier_pages)),
         _tagged(wiki, question),
         _dated(wiki, days, DAY),
@@ -90,7 +97,11 @@ def rank(
             scores[wiki.records[path].id] = scores.get(wiki.records[path].id, 0) + bonus * unit
 
     # Only the likeliest pages are looked at passage by passage.
-    in_order = sorted(scores, key=scores.__getitem__, reverse=True)
+    chances = scores
+    if latest:
+        lifted = lifted_by_date(wiki, {wiki.paths[page]: scores[page] for page in scores}, today, is_open)
+        chances = scores | {wiki.records[path].id: score for path, score in lifted.items()}
+    in_order = best_first(chances, lambda page: wiki.records[wiki.paths[page]].facts.day)
     allowed = (page for page in in_order if is_open(wiki.paths[page]))
     likely = set(islice(allowed, CANDIDATES + limit))
     common = relevance.common_words(asked, likely)
@@ -101,8 +112,11 @@ def rank(
         + (1 - PASSAGE_SHARE) * from_common.get(page, 0)
         for page, passages in relevance.passages(asked.rare + common, likely).items()
     }
+    if latest:
+        pages |= lifted_by_date(wiki, pages, today, is_open)
     _spread_along_links(wiki, pages)
-    return Ranking(dict(sorted(pages.items(), key=lambda item: (-item[1], item[0]))), query + common)
+    order = best_first(dict(sorted(pages.items())), lambda path: wiki.records[path].facts.day)
+    return Ranking({path: pages[path] for path in order}, query + common)
 
 
 def named_pages(wiki: Wiki, text: str) -> dict[str, list[str]]:

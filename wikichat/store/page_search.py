@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain, islice
 
 from wikichat.formats.outline import line_at, pieces
 from wikichat.formats.page import is_bookkeeping, plain
@@ -9,6 +10,7 @@ from wikichat.formats.search_text import first_match, match_phrases, snippet
 from wikichat.model.errors import WikichatError
 from wikichat.model.page import BrokenLink, Health, Page, PageEntry, PageHit
 from wikichat.store.page_index import ROW_BITS, ROW_MASK, PageIndex
+from wikichat.store.page_order import best_first
 from wikichat.store.wiki import Wiki
 
 NAME_WEIGHT = 3
@@ -29,12 +31,15 @@ def search(
         for row, score in matches:
             scores[row] = scores.get(row, 0) + score * (1 if row & ROW_MASK else NAME_WEIGHT)
     named = [entry.path for entry in wiki.complete(query, limit // 5 + 1)]
-    ranked = dict.fromkeys(named, 0)
+    page_scores: dict[str, float] = {}
+    passages = dict.fromkeys(named, 0)
     for row in sorted(scores, key=scores.__getitem__, reverse=True):
         path = wiki.paths.get(row >> ROW_BITS)
-        if path and having[row >> ROW_BITS] == len(phrases) and not ranked.get(path) and path not in named:
-            ranked[path] = row & ROW_MASK
-    return [_hit(wiki.entry(path), read, number, query) for path, number in list(ranked.items())[:limit]]
+        if path and having[row >> ROW_BITS] == len(phrases) and not passages.get(path) and path not in named:
+            passages[path] = row & ROW_MASK
+            page_scores.setdefault(path, scores[row])
+    ranked = chain(named, best_first(page_scores, lambda path: wiki.records[path].facts.day))
+    return [_hit(wiki.entry(path), read, passages[path], query) for path in islice(ranked, max(limit, 0))]
 
 
 def _hit(entry: PageEntry, read: Callable[[str], Page], number: int, query: str) -> PageHit:
