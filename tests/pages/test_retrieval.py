@@ -41,6 +41,12 @@ def slugs(retriever, question, *turns, **options):
         ("a.md", "---\ncreated: 2023-08-31\n---\nSailing.", "what did I write on 31 August 2023"),
         ("Daily/2025-03-13.md", "Dentist.", "what did we do on 13/3/25?"),
         ("a.md", "Pull latest.", "what is the plan for `latest`"),
+        ("a.md", "Water the fern 🔁 weekly.", "what does 🔁 mean?"),
+        ("a.md", "The `?` operator returns early.", "what does `?` do"),
+        ("a.md", "Посадили ёлку.", "елка"),
+        ("a.md", "Zwei Strassen weiter.", "Straße"),
+        ("a.md", "A week in Łódź.", "lodz"),
+        ("a.md", "Un œuf.", "oeuf"),
         ("The Who.md", "A band.", "the who"),
         ("a.md", "Keep the sourdough warm.", "notes on sourdogh"),
         ("a.md", "Crème brûlée", "creme brulee"),
@@ -56,6 +62,30 @@ def slugs(retriever, question, *turns, **options):
 def test_the_right_page_comes_first(wiki, path, text, question):
     retriever = wiki({**FILLER, "Daily/2025-04-03.md": "What we did.", path: text})
     assert retriever.find(question, budget=5000)[0].path == path
+
+
+@pytest.mark.parametrize("name", ["C", "C#", "C++"])
+def test_signs_tell_names_apart(wiki, name):
+    retriever = wiki({**FILLER, **{f"{language}.md": "Some notes." for language in ("C", "C#", "C++")}})
+    assert retriever.sources(f"my notes on {name}")[0].path == f"{name}.md"
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("generics in c++", "Generics are templates in C++.", "Generics in C#."),
+        ("what changed in 1.2.3", "Much changed in v1.2.3.", "Changed 2.3 and part 1."),
+        ("how do I write a for loop", "A for loop goes over items.", "A loop, and a loop. For now."),
+    ],
+)
+def test_signs_versions_and_keywords_count_in_the_text(wiki, question, right, wrong):
+    assert slugs(wiki({**FILLER, "a.md": wrong, "b.md": right}), question)[0] == "b"
+
+
+@pytest.mark.parametrize(("question", "page"), [("Что на даче?", "Дача"), ("где кот", "b"), ("о доме", "c")])
+def test_a_short_word_is_found_in_its_other_cases_but_not_in_longer_words(wiki, question, page):
+    retriever = wiki({"Дача.md": "Яблони.", "b.md": "Кормил кота.", "c.md": "Дом.", "d.md": "Котёл, домра."})
+    assert slugs(retriever, question) == [page]
 
 
 def test_a_wiki_of_one_page_finds_it_and_an_empty_one_nothing(wiki):
@@ -131,6 +161,12 @@ def test_the_latest_of_something_is_among_the_pages_about_it(wiki):
     retriever = wiki({**{f"{day}.md": "Walked to the shops." for day in days}, **visits})
     assert slugs(retriever, "when did I last see the dentist") == [days[9], days[20]]
     assert slugs(retriever, "when did I see the dentist") == [days[20], days[9]]
+
+
+def test_the_day_of_writing_counts_only_for_ones_own_latest(wiki):
+    page = "---\ncreated: {}\n---\n{}".format
+    retriever = wiki({"a.md": page("2020-01-01", "Soup, soup."), "b.md": page("2021-01-01", "Soup, hot.")})
+    assert [slugs(retriever, f"{whose} latest soup")[0] for whose in ("the", "my")] == ["a", "b"]
 
 
 def test_without_dates_the_latest_pages_are_those_changed_last(wiki, put, vault):

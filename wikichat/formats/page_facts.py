@@ -9,7 +9,7 @@ from wikichat.formats.dates import days_in
 from wikichat.formats.front_matter import as_text
 from wikichat.formats.page import is_bookkeeping, is_conflict_copy, opening_line, stem_of, summary_of
 from wikichat.formats.prose import prose_of
-from wikichat.formats.search_text import index_text, spaced_words, spelling_of
+from wikichat.formats.search_text import index_text, name_words, spelling_of
 from wikichat.formats.wikilinks import find_links
 from wikichat.model.page import Page
 
@@ -82,7 +82,7 @@ def describe(page: Page) -> tuple[Facts, list[str]]:
         links="\n".join(dict.fromkeys(link.target for link in links if link.target)),
         days=tuple(day.isoformat() for days in dated for day in days),
         created=created[0][0].isoformat() if created else "",
-        spellings=" ".join(sorted({spelling_of(spaced_words(name)) for name in names})),
+        spellings=" ".join(sorted({spelling_of(name_words(name)) for name in names})),
         marks=" ".join(f"{zlib.crc32(line.encode(errors='replace')):08x}" for line in longest),
         lengths=tuple(row.count(" ") + 1 for row in rows[1:]),
         knowledge=not is_bookkeeping(page.path) and not is_conflict_copy(page.path),

@@ -2,6 +2,8 @@
 
 import re
 
+from wikichat.formats.search_text import QUOTES, SIGNED_WORD
+
 _ENGLISH = """
 a about above after again against all also am an and any anything are aren as at be because been before being
 below between both but by can could couldn d did didn do does doesn doing don down during each else few for
@@ -23,7 +25,14 @@ _FRAMING = re.compile(
     r"|(?:an|another|more|some|for) examples?|(?:more|in) details?)\b",
     re.IGNORECASE,
 )
-_STRESSED = re.compile(r"""[`"“][^`"“”\n]{1,40}[`"”]|\b[^\W_]++_\w+|(?<=[a-z,] )[A-Z][A-Za-z]+""")
+_STRESSED = re.compile(
+    rf"[`{QUOTES}][^`{QUOTES}\n]{{1,40}}[`{QUOTES}]|\b[^\W_]++_\w+|(?<=[a-z,] )[A-Z][A-Za-z]+"
+)
+# No article stands before these words unless they are names: "a for loop", "the where clause".
+_AFTER_ARTICLE = re.compile(
+    r"\b(?:an?|the) (for|while|if|else|do|with|where|when|in|as|or|and|not|until|from|into|to|this)(?= \w)"
+)
+_SIGNS = re.compile(rf"`[^\w\s`]{{1,4}}`|(?<!\w){SIGNED_WORD}")
 _REFERS_BACK = re.compile(
     r"\b(?:its?|they|them|their|that|this|these|those|he|she|his|her|him|ones?|there)\b"
     r"|^(?:and|any|what about|how about|then|so|no)\b",
@@ -47,7 +56,13 @@ def subject_of(question: str) -> str:
 
 def unimportant_in(question: str) -> frozenset[str]:
     """The stopwords, less those that it uses as names: `for`, "to do", and_then, the WHO, my niece May."""
-    return STOPWORDS.difference(re.findall("[a-z]{2,}", " ".join(_STRESSED.findall(question)).lower()))
+    stressed = re.findall("[a-z]{2,}", " ".join(_STRESSED.findall(question)).lower())
+    return STOPWORDS.difference(stressed, _AFTER_ARTICLE.findall(question))
+
+
+def signs_in(question: str) -> list[str]:
+    """The names that lie in their punctuation, which the index drops: C++, F#, `?`."""
+    return list(dict.fromkeys(_SIGNS.findall(question)))
 
 
 def latest_of(question: str) -> str | None:
@@ -59,6 +74,10 @@ def latest_of(question: str) -> str | None:
         return None
     subject = _ANY_NOTE.sub(" ", subject_of(_LATEST.sub(" ", question)))
     return "" if unimportant_in(subject).issuperset(re.findall(r"\w+", subject.lower())) else subject
+
+
+def is_personal(question: str) -> bool:
+    return bool(re.search(r"\b(?:i|my|we|our)\b", question, re.IGNORECASE))
 
 
 def refers_back(question: str) -> bool:

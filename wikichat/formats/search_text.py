@@ -17,6 +17,8 @@ TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 """For `tokenize = "..."`. Without the marks, Indic words would fall apart at each vowel."""
 MAX_QUERY_LENGTH = 1000
 QUOTES = '"“”„‟«»'
+SIGNED_WORD = r"[A-Za-z]++(?:\+\+|#)(?![\w+#])"
+"""C++ or F#."""
 
 Span = tuple[int, int]
 
@@ -28,6 +30,7 @@ _UNSPACED = (
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _WORD = re.compile(r"[^\W_]+")
+_NAME_WORD = re.compile(f"{SIGNED_WORD}|{_WORD.pattern}")
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u2000-\u206f\u3001\u3002]+")
 _QUERY_PART = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]|([^\s{QUOTES}]+)")
 _VERSION = re.compile(r"(?<![\w.])([vV]?)([0-9]+(?:\.[0-9]+)+)")
@@ -107,9 +110,19 @@ def spaced_words(text: str) -> str:
     return f" {' '.join(_WORD.findall(fold(_spaced_out(text))))} "
 
 
-def spelling_of(words: str) -> str:
-    """Equal for `spaced_words` that differ only in their spaces or a plural: "to dos" and "todo"."""
-    joined = words.replace(" ", "")
+def name_words(text: str) -> list[str]:
+    """The folded words, with the signs that tell C++ from C#."""
+    return _NAME_WORD.findall(fold(_spaced_out(text)))
+
+
+def foreign_words(text: str) -> set[str]:
+    """The words with letters outside ASCII, folded."""
+    return set() if text.isascii() else {fold(word) for word in _WORD.findall(text) if not word.isascii()}
+
+
+def spelling_of(words: list[str]) -> str:
+    """Equal for `name_words` that differ only in their spaces or a plural: "to dos" and "todo"."""
+    joined = "".join(words)
     return joined.removesuffix("s") if len(joined) > 3 else joined
 
 

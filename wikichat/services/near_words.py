@@ -1,12 +1,14 @@
 """Where the wiki has a question's word in another spelling or form."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
+from wikichat.formats.search_text import fold
 from wikichat.store.page_index import PageIndex, Word
 
 MAX_UNKNOWN = 4
 SHORTEST_HALF = 2
+SHORT_STEM = 3
 
 _IRREGULAR = """
 begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, child children,
@@ -17,18 +19,26 @@ sell sold, send sent, shoot shot, sing sang sung, sleep slept, speak spoke spoke
 steal stole stolen, swim swam, teach taught, throw threw thrown, wake woke, wear wore worn, win won,
 write wrote written, die died dying, foot feet, man men, mouse mice, tooth teeth, woman women
 """
+_CASE_ENDINGS = ("", *"а я у ю е ы и і о ь ой ей ою ом ем ам ям ах ях ов ев ами ями".split())  # noqa: SIM905
+"""Russian and Ukrainian."""
 _FORMS = {word: group for group in _IRREGULAR.split(",") for word in group.split()}
 
 
-def near_words(index: PageIndex, words: Iterable[Word], unknown: Sequence[str]) -> Iterator[list[int]]:
-    """For each word, the positions of its other forms. `unknown` are the terms that the wiki lacks."""
+def near_words(
+    index: PageIndex, words: Iterable[Word], unknown: Sequence[str], foreign: Set[str]
+) -> Iterator[list[int]]:
+    """For each word, the positions of its other forms.
+
+    `unknown` are the terms that the wiki lacks, and `foreign` the words that had letters outside ASCII.
+    """
     for written, term in words:
         terms, found = [], []
         if written in _FORMS:
             terms = [form.term for form in index.words(_FORMS[written]) if form.term != term]
-        elif 4 <= len(term) <= 40 and term.isalpha():
-            terms = _other_endings(index, term)
-            if not terms and term in unknown[:MAX_UNKNOWN]:
+        elif SHORT_STEM <= len(term) <= 40 and term.isalpha():
+            if not term.isascii() or fold(written) in foreign:
+                terms = sorted({*_other_endings(index, term), *_other_cases(index, term)} - {term})
+            if not terms and len(term) > SHORT_STEM and term in unknown[:MAX_UNKNOWN]:
                 found = _written_apart(index, written)
                 terms = [] if found else _slips(index, term)
         yield found or [at for positions in index.positions(terms).values() for at in positions]
@@ -49,10 +59,18 @@ def following(first: Sequence[int], second: Sequence[int], gap: int) -> list[int
 
 def _other_endings(index: PageIndex, term: str) -> list[str]:
     """The index stems only English. In other alphabets, words that differ in their endings stand in."""
-    if term.isascii():
+    if len(term) <= SHORT_STEM:
         return []
     others = index.terms_starting(term[: max(4, len(term) - 2)], 30)
-    return [other for other in others if other != term and len(other) <= len(term) + 3]
+    return [other for other in others if len(other) <= len(term) + 3]
+
+
+def _other_cases(index: PageIndex, term: str) -> Iterable[str]:
+    """Too many words share three letters, so a stem that short takes only the endings of a noun."""
+    stem = term[:SHORT_STEM]
+    if term.isascii() or term[SHORT_STEM:] not in _CASE_ENDINGS:
+        return ()
+    return index.frequencies(stem + ending for ending in _CASE_ENDINGS)
 
 
 def _written_apart(index: PageIndex, word: str) -> list[int]:

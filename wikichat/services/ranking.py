@@ -3,13 +3,14 @@
 import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 from wikichat.formats.dates import Days, days_guessed, days_in, days_meant
 from wikichat.formats.page import has_tag, inline_tags
-from wikichat.formats.questions import latest_of, refers_back, subject_of
-from wikichat.formats.search_text import spaced_words, spelling_of
+from wikichat.formats.questions import is_personal, latest_of, refers_back, subject_of
+from wikichat.formats.search_text import name_words, spelling_of
 from wikichat.formats.wikilinks import find_links
 from wikichat.model import clock
 from wikichat.model.tree import MessageNode
@@ -97,9 +98,10 @@ def rank(
             scores[wiki.records[path].id] = scores.get(wiki.records[path].id, 0) + bonus * unit
 
     # Only the likeliest pages are looked at passage by passage.
+    lift = partial(lifted_by_date, wiki, today=today, is_open=is_open, personal=is_personal(question))
     chances = scores
     if latest:
-        lifted = lifted_by_date(wiki, {wiki.paths[page]: scores[page] for page in scores}, today, is_open)
+        lifted = lift({wiki.paths[page]: score for page, score in scores.items()})
         chances = scores | {wiki.records[path].id: score for path, score in lifted.items()}
     in_order = best_first(chances, lambda page: wiki.records[wiki.paths[page]].facts.day)
     allowed = (page for page in in_order if is_open(wiki.paths[page]))
@@ -113,7 +115,7 @@ def rank(
         for page, passages in relevance.passages(asked.rare + common, likely).items()
     }
     if latest:
-        pages |= lifted_by_date(wiki, pages, today, is_open)
+        pages |= lift(pages)
     _spread_along_links(wiki, pages)
     order = best_first(dict(sorted(pages.items())), lambda path: wiki.records[path].facts.day)
     return Ranking({path: pages[path] for path in order}, query + common)
@@ -162,10 +164,10 @@ def _dated(wiki: Wiki, days: Sequence[Days], bonus: float) -> Iterator[tuple[str
 
 def _spelt_out(wiki: Wiki, text: str, bonus: float) -> Iterator[tuple[str, float]]:
     """Pages that `text` calls by a whole name, even one of stopwords. The longer the name, the surer."""
-    words = spaced_words(text).split()
+    words = name_words(text)
     lengths: dict[str, int] = {}
     for length in range(1, LONGEST_NAME + 1):
-        runs = {spelling_of("".join(words[at : at + length])) for at in range(len(words) - length + 1)}
+        runs = {spelling_of(words[at : at + length]) for at in range(len(words) - length + 1)}
         lengths |= {path: length for run in runs & wiki.by_spelling.keys() for path in wiki.by_spelling[run]}
     return ((path, bonus * min(length, 3) / 2) for path, length in lengths.items())
 

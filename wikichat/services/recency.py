@@ -20,10 +20,15 @@ def newest_pages(wiki: Wiki, today: date, is_open: Callable[[str], bool]) -> Ite
 
 
 def lifted_by_date(
-    wiki: Wiki, scores: Mapping[str, float], today: date, is_open: Callable[[str], bool]
+    wiki: Wiki, scores: Mapping[str, float], today: date, is_open: Callable[[str], bool], *, personal: bool
 ) -> dict[str, float]:
-    """New scores for the dated pages that match about equally well, which put the newest of them first."""
-    dated = sorted((p for p in scores if wiki.records[p].facts.day), key=scores.__getitem__, reverse=True)
+    """New scores for the dated pages that match about equally well, which put the newest of them first.
+
+    When a page was created counts only if `personal`: for "my latest recipe", not for "the latest edition".
+    """
+    facts = ((path, wiki.records[path].facts) for path in scores)
+    dated = [path for path, known in facts if known.days or (personal and known.created)]
+    dated.sort(key=scores.__getitem__, reverse=True)
     best = next((scores[path] for path in dated if is_open(path)), math.inf)
     good = _past_days(wiki, (path for path in dated if scores[path] >= GOOD_MATCH * best), today)
     places = {day: place for place, day in enumerate(sorted(set(good.values()), reverse=True))}

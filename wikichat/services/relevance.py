@@ -15,8 +15,8 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
-from wikichat.formats.questions import STOPWORDS, unimportant_in
-from wikichat.formats.search_text import is_unspaced
+from wikichat.formats.questions import STOPWORDS, signs_in, unimportant_in
+from wikichat.formats.search_text import foreign_words, is_unspaced, other_versions
 from wikichat.services.near_words import following, near_words, written_together
 from wikichat.store.page_index import ROW_BITS, ROW_MASK, Frequency, PageIndex, Word
 from wikichat.store.wiki import Wiki
@@ -24,10 +24,13 @@ from wikichat.store.wiki import Wiki
 K1, B = 1.2, 0.75
 NAME_WEIGHT = 2
 PAIR_WEIGHT = 0.3
-UNSPACED_PAIR_WEIGHT = 1.0
-"""In Chinese or Japanese a pair of characters is usually the word."""
+WORD_PAIR_WEIGHT = 1.0
+"""In Chinese or Japanese a pair of characters is usually the word, and so is "for loop"."""
 GUESS_WEIGHT = 0.5
 MAX_TERMS = 32
+LITERAL_WEIGHT = 1 + PAIR_WEIGHT
+"""In v1.2 it stands for the word "1", and for that word's pair with "2"."""
+MAX_LITERALS = 3
 QUESTION_POSITIONS = 8_000
 TOPIC_POSITIONS = 3_000
 RARE_PAIR_ROWS = 1_000
@@ -98,15 +101,23 @@ class Relevance:
         joined = written_together(self._index, (pair for (*_, gap), pair in pairs.items() if gap == 1))
         question.rare.extend((1.0, self._evidence(found)) for found in joined if found)
         unknown = [term for term, evidence in known.items() if not evidence.positions]
-        near = near_words(self._index, words.values(), unknown)
+        near = near_words(self._index, words.values(), unknown, foreign_words(text))
         question.rare.extend((GUESS_WEIGHT, self._evidence(found)) for found in near if found)
+        self._add_literals(question, text)
         self._last_question = {text: question}
         return question
+
+    def _add_literals(self, question: Question, text: str) -> None:
+        """What the index cuts up or drops: C++, `?`, and v1.2 for 1.2."""
+        for literal in (*signs_in(text), *other_versions(text))[:MAX_LITERALS]:
+            if rows := self._index.rows_holding(literal):
+                question.rare.append((LITERAL_WEIGHT, self._evidence_of_rows(rows)))
 
     def _add_pair(
         self, question: Question, one: Word, two: Word, gap: int, known: Mapping[str, Evidence]
     ) -> None:
-        weight = UNSPACED_PAIR_WEIGHT if is_unspaced(one.term) and gap == 1 else PAIR_WEIGHT
+        is_one_word = gap == 1 and (is_unspaced(one.term) or one.written in STOPWORDS)
+        weight = WORD_PAIR_WEIGHT if is_one_word else PAIR_WEIGHT
         if one.term in known and two.term in known:
             together = following(known[one.term].positions, known[two.term].positions, gap)
             question.rare.append((weight, self._evidence(together)))
@@ -115,7 +126,7 @@ class Relevance:
             if len(rows) > RARE_PAIR_ROWS:
                 question.common.append((weight, rows))
             else:
-                question.rare.append((weight, self._evidence([row << ROW_BITS for row in rows])))
+                question.rare.append((weight, self._evidence_of_rows(rows)))
 
     def common_words(self, question: Question, pages: Set[int]) -> Query:
         """The rest of the question, in these pages alone. A word counts once in each passage."""
@@ -191,6 +202,9 @@ class Relevance:
             known[term] = self._evidence(positions)
             self._remembered += len(positions) + 1
         return {term: known[term] for term in wanted}
+
+    def _evidence_of_rows(self, rows: Sequence[int]) -> Evidence:
+        return self._evidence([row << ROW_BITS for row in rows])
 
     def _evidence(self, positions: Sequence[int], rarity: float = 0) -> Evidence:
         """`rarity` is given when the positions are not all of them."""

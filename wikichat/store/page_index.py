@@ -136,6 +136,13 @@ class PageIndex:
         rows: list[int] = orjson.loads(self._database.read(lambda c: c.execute(query, (wanted,)).get))
         return rows
 
+    def rows_holding(self, text: str) -> list[int]:
+        """The rows that have `text` with its punctuation. If it has no word, every row is read."""
+        narrowed = "words MATCH ?2" if self.words(text) else "?2 NOT NULL"
+        query = f"SELECT rowid FROM words WHERE {narrowed} AND instr(lower(text), lower(?1))"
+        values = index_text(text), phrase(text)
+        return self._database.read(lambda connection: [row for (row,) in connection.execute(query, values)])
+
     def frequencies(self, terms: Iterable[str]) -> dict[str, Frequency]:
         """For those of the terms that the index has."""
         query = "SELECT term, doc, cnt FROM json_each(?) CROSS JOIN terms ON term = value"
