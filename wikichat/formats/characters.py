@@ -9,7 +9,9 @@ PICTURES = "\u231a-\u23ff\u25b6\u25c0\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001
 FLAG_END = "(?:(?<=[\U0001f1e6-\U0001f1ff])[\U0001f1e6-\U0001f1ff])?"
 """A flag is two characters."""
 EMOJI = f"[{PICTURES}]{FLAG_END}"
-RESPELT = f"[{''.join(PLAIN_LETTERS)}ẞŒÆÞŁØĐÐĦЁΆΈΉΊΌΎΏΪΫ{PICTURES}]{FLAG_END}"
+NOT_ASCII = r"[^\0-\x7f]"
+"""Before a lookbehind, it lets the regex engine skip English text far faster than a long class would."""
+RESPELT = f"{NOT_ASCII}(?<=[{''.join(PLAIN_LETTERS)}ẞŒÆÞŁØĐÐĦЁΆΈΉΊΌΎΏΪΫ{PICTURES}]){FLAG_END}"
 """Matches what `respelt` takes."""
 
 

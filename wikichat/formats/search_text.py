@@ -11,7 +11,15 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 
-from wikichat.formats.characters import EMOJI, PLAIN_LETTERS, RESPELT, SKIN_TONES, is_skin_tone, respelt
+from wikichat.formats.characters import (
+    EMOJI,
+    NOT_ASCII,
+    PLAIN_LETTERS,
+    RESPELT,
+    SKIN_TONES,
+    is_skin_tone,
+    respelt,
+)
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 """For `tokenize = "..."`. Without the marks, Indic words would fall apart at each vowel."""
@@ -28,7 +36,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|e[ds]|ly|[sey])$")
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_NOT_ASCII = re.compile(f"{NOT_ASCII}+")
 _WORD = re.compile(r"[^\W_]+")
 _NAME_WORD = re.compile(f"{SIGNED_WORD}|{_WORD.pattern}")
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u2000-\u206f\u3001\u3002]+")
@@ -38,7 +46,8 @@ _VERSION = re.compile(r"(?<![\w.])([vV]?)([0-9]+(?:\.[0-9]+)+)")
 
 @cache
 def _unspaced_run() -> re.Pattern[str]:
-    return re.compile(f"[{_UNSPACED}]+")  # Takes milliseconds to compile, so only when needed.
+    # Takes milliseconds to compile, so only when needed.
+    return re.compile(f"{NOT_ASCII}(?<=[{_UNSPACED}])[{_UNSPACED}]*")
 
 
 @cache
