@@ -169,6 +169,12 @@ def test_the_day_of_writing_counts_only_for_ones_own_latest(wiki):
     assert [slugs(retriever, f"{whose} latest soup")[0] for whose in ("the", "my")] == ["a", "b"]
 
 
+def test_the_latest_of_a_topic_brings_no_other_notes(wiki):
+    retriever = wiki({"Editions.md": "An edition a year.", **{f"{day}.md": "Walked." for day in diary(9)}})
+    assert slugs(retriever, "which is the latest?", "What is an edition?", "A release.") == ["Editions"]
+    assert slugs(retriever, "the latest zebra") == []
+
+
 def test_without_dates_the_latest_pages_are_those_changed_last(wiki, put, vault):
     put(dict.fromkeys(["a.md", "b.md", "c.md"], "Text."))
     for time, name in enumerate(["c.md", "a.md", "b.md"]):

@@ -82,7 +82,9 @@ def rank(
             for page, score in found.items():
                 scores[page] = scores.get(page, 0) + scale * score
     last = next((node.text[:TURN_LENGTH] for node in reversed(history[-2:]) if node.role == "user"), "")
-    only_by_time = latest is not None and not whole and not days
+    personal = is_personal(question)
+    # After other turns, "which is the latest?" is about their topic.
+    only_by_time = latest is not None and not whole and not days and (personal or not (latest or history))
     newest = islice(newest_pages(wiki, today, is_open), limit) if only_by_time else ()
     for path, bonus in chain(
         ((path, NEWEST / (1 + place / 8)) for place, path in enumerate(newest)),
@@ -97,10 +99,11 @@ def rank(
         if path in wiki.records and wiki.records[path].facts.knowledge:
             scores[wiki.records[path].id] = scores.get(wiki.records[path].id, 0) + bonus * unit
 
-    # Only the likeliest pages are looked at passage by passage.
-    lift = partial(lifted_by_date, wiki, today=today, is_open=is_open, personal=is_personal(question))
+    # Only the likeliest pages are looked at passage by passage, so the newest must be among them.
+    lift = partial(lifted_by_date, wiki, today=today, is_open=is_open, personal=personal)
+    by_date = latest is not None and not only_by_time
     chances = scores
-    if latest:
+    if by_date:
         lifted = lift({wiki.paths[page]: score for page, score in scores.items()})
         chances = scores | {wiki.records[path].id: score for path, score in lifted.items()}
     in_order = best_first(chances, lambda page: wiki.records[wiki.paths[page]].facts.day)
@@ -114,7 +117,7 @@ def rank(
         + (1 - PASSAGE_SHARE) * from_common.get(page, 0)
         for page, passages in relevance.passages(asked.rare + common, likely).items()
     }
-    if latest:
+    if by_date:
         pages |= lift(pages)
     _spread_along_links(wiki, pages)
     order = best_first(dict(sorted(pages.items())), lambda path: wiki.records[path].facts.day)
