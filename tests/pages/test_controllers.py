@@ -2,7 +2,8 @@ import pytest
 
 from wikichat.controller.app import App
 from wikichat.controller.wiki_browser import WikiBrowser
-from wikichat.controller.wiki_editor import PageEditor, drafted_pages
+from wikichat.controller.wiki_drafts import drafted_pages
+from wikichat.controller.wiki_editor import PageEditor
 from wikichat.controller.wiki_page import WikiPages
 from wikichat.model.chat import new_chat
 from wikichat.model.editing import add_message

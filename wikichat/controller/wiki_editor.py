@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import json
 
 from wikichat.controller.app import App
+from wikichat.controller.wiki_drafts import Draft, draft_of, drafted_pages, keep_draft, move_draft
+from wikichat.controller.wiki_moves import locate
 from wikichat.formats.diff import diff_texts
 from wikichat.formats.names import checked_name, slugify
 from wikichat.formats.page import as_saved, as_typed, parse_page, stem_of
@@ -17,40 +18,33 @@ from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.store.page_files import is_page
 from wikichat.store.pages import PageChangedError
 
-DRAFTS = "page-drafts"
-
-
-def drafted_pages(app: App) -> list[str]:
-    """The paths of the pages with changes that were never saved."""
-    paths: list[str] = json.loads(app.recall(DRAFTS) or "[]")
-    return paths
-
 
 class PageEditor:
-    def __init__(self, app: App, path: str, base: str | None, text: str) -> None:
+    def __init__(self, app: App, path: str, draft: Draft) -> None:
         self._app = app
         self._pages = app.workspace.pages
-        self.path = path
-        self.name = stem_of(path)
-        self.text = text
-        self._base = base
-        """The file as it was when editing began. None if there was none."""
+        self.path = self._draft_path = path
+        self._base, self.text, self._trace = draft
         self._theirs: str | None = None
         self.conflict: Diff | None = None
         """Set when the file has changed elsewhere: what saving anyway would do to it."""
+        self.gone = False
+        """Whether the file was deleted, or moved to where it cannot be found."""
 
     @classmethod
     async def open(cls, app: App, path: str, start: str | None = None) -> PageEditor:
         """With any draft that was left. `start` is the text for a page that does not exist yet."""
-        if draft := app.recall(f"{DRAFTS}:{path}"):
-            return cls(app, path, *json.loads(draft))
-        try:
-            base = (await asyncio.to_thread(app.workspace.pages.read, path)).text
-        except NotFoundError:
-            if start is None:
-                raise
-            return cls(app, path, None, start)
-        return cls(app, path, base, as_typed(base))
+        if not (draft := draft_of(app, path)):
+            try:
+                base = (await asyncio.to_thread(app.workspace.pages.read, path)).text
+                draft = Draft(base, as_typed(base))
+            except NotFoundError:
+                if start is None:
+                    raise
+                draft = Draft(None, start)
+        editor = cls(app, path, draft)
+        await editor.follow()
+        return editor
 
     @classmethod
     async def new(cls, app: App, title: str, folder: str = "") -> PageEditor:
@@ -79,6 +73,10 @@ class PageEditor:
         return await cls.open(app, path, f"{head}\n# {title}\n\n")
 
     @property
+    def name(self) -> str:
+        return stem_of(self.path)
+
+    @property
     def is_new(self) -> bool:
         return self._base is None
 
@@ -99,30 +97,45 @@ class PageEditor:
 
         return await asyncio.to_thread(render, self.text)
 
+    async def follow(self) -> None:
+        """Go with the file, and take the draft along, if another program has moved it."""
+        if self._base is None:
+            return
+        found = await asyncio.to_thread(locate, self._pages, self.path, self._base, self._trace)
+        self.path, self._trace, self.gone = found
+        if self._draft_path != self.path and move_draft(self._app, self._draft_path, self.path):
+            self._draft_path = self.path
+            self._app.pages_changed.emit()
+
     async def save(self) -> bool:
-        """False if the file changed elsewhere: see `conflict`."""
-        typed, base = self.text, self._base
+        """False if the file is `gone`, or changed elsewhere: see `conflict`."""
+        path, typed, base = self.path, self.text, self._base
         if self.changed:
             self._keep_draft(True)
             text = as_saved(typed, base or "")
             try:
-                await asyncio.to_thread(self._pages.write, self.path, text, expected=base)
+                await asyncio.to_thread(self._pages.write, path, text, expected=base)
             except PageChangedError:
+                await asyncio.to_thread(self._pages.refresh)  # A move may be newer than the index.
+                self._app.pages_changed.emit()
+                await self.follow()
+                if self.path != path:
+                    return await self.save()
                 await self._find_conflict()
                 return False
-            self._base, self.conflict = text, None
+            self._base, self.conflict, self.gone = text, None, False
             self._app.pages_changed.emit()
         self.typed(self.text)  # More may have been typed meanwhile.
         return True
 
     async def keep_mine(self) -> bool:
-        """Save over the other version, which goes into the page's history."""
+        """Save over the other version, which goes into the page's history, or make a page that is gone."""
         self._base = self._theirs
         return await self.save()
 
     async def discard(self) -> None:
         """Leave the file as it is. The draft goes into the page's history, in case it is wanted after all."""
-        if self.path in drafted_pages(self._app):
+        if self._draft_path in drafted_pages(self._app):
             await asyncio.to_thread(
                 self._pages.keep_version, self.path, as_saved(self.text, self._base or "")
             )
@@ -133,10 +146,9 @@ class PageEditor:
         try:
             self._theirs = (await asyncio.to_thread(self._pages.read, self.path)).text
         except NotFoundError:
-            self._theirs = None
-        self.conflict = await asyncio.to_thread(diff_texts, self._theirs or "", self.text)
+            self._theirs, self.conflict, self.gone = None, None, True
+        else:
+            self.conflict = await asyncio.to_thread(diff_texts, self._theirs, self.text)
 
     def _keep_draft(self, keep: bool) -> None:
-        paths = [path for path in drafted_pages(self._app) if path != self.path] + [self.path] * keep
-        self._app.remember(f"{DRAFTS}:{self.path}", json.dumps([self._base, self.text]) if keep else "")
-        self._app.remember(DRAFTS, json.dumps(paths) if paths else "")
+        keep_draft(self._app, self._draft_path, Draft(self._base, self.text, self._trace) if keep else None)

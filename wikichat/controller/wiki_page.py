@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from wikichat.controller.app import App
 from wikichat.controller.rendering import IMAGE_SUFFIXES
+from wikichat.controller.wiki_drafts import move_draft
+from wikichat.controller.wiki_moves import Trace, locate
 from wikichat.formats import front_matter, outline
 from wikichat.formats.diff import diff_texts
 from wikichat.formats.page_facts import properties_text
@@ -57,6 +59,7 @@ class Reading(NamedTuple):
     sources: tuple[Origin, ...] = ()
     backlinks: tuple[PageEntry, ...] = ()
     chats: tuple[ChatEntry, ...] = ()
+    trace: Trace = Trace()
 
     def line_of(self, anchor: str) -> int | None:
         span = outline.locate(self.page.body, anchor)
@@ -100,9 +103,17 @@ class WikiPages:
         return Place(name, path, anchor)
 
     async def read(self, path: str) -> Reading:
-        return await asyncio.to_thread(self._read, path)
+        return await asyncio.to_thread(self._read, path, Trace())
 
-    def _read(self, path: str) -> Reading:
+    async def read_again(self, before: Reading) -> Reading:
+        """From its new place, if another program has moved it. Any draft goes with it."""
+        page = before.page
+        found = await asyncio.to_thread(locate, self._pages, page.path, page.text, before.trace)
+        if found.path != page.path and move_draft(self._app, page.path, found.path):
+            self._app.pages_changed.emit()
+        return await asyncio.to_thread(self._read, found.path, found.trace)
+
+    def _read(self, path: str, trace: Trace) -> Reading:
         file, renderer = PurePosixPath(path), self._app.renderer
         if file.suffix.lower() in IMAGE_SUFFIXES:
             return Reading(Page(path, path, file.name), renderer.blocks(f"![[{path}]]", path))
@@ -123,6 +134,7 @@ class WikiPages:
             sources=tuple(self._origin(source, path) for source in page.sources),
             backlinks=tuple(sorted(self._pages.backlinks(path), key=lambda entry: entry.title.casefold())),
             chats=tuple(self._chats.chats_citing([page.slug, file.stem, path[:-3], *page.aliases])),
+            trace=locate(self._pages, path, page.text, trace).trace,
         )
 
     def _origin(self, source: str, path: str) -> Origin:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import flet as ft
 
 from wikichat.controller.wiki_browser import Group, Grouping, Listing, WikiBrowser
-from wikichat.controller.wiki_editor import PageEditor, drafted_pages
+from wikichat.controller.wiki_drafts import drafted_pages
+from wikichat.controller.wiki_editor import PageEditor
 from wikichat.controller.wording import counted
 from wikichat.model.page import PageHit
 from wikichat.ui import routes

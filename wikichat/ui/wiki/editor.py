@@ -29,6 +29,11 @@ SIDE_BY_SIDE_FROM = 900
 PREVIEW_DELAY_SECONDS = 0.3
 CURSOR_SECONDS = 0.1
 MARGIN = 20
+GONE = "This page is gone"
+
+
+def why_gone(path: str) -> str:
+    return f"{path} was deleted, or moved to where it cannot be found."
 
 
 def _cursor_after(text: str) -> ft.TextSelection:
@@ -67,6 +72,7 @@ class EditorScreen(Screen):
             text_style=ft.TextStyle(14, 1.6, font_family=MONO, font_family_fallback=FALLBACKS),
             on_change=shell.on(self._typed),
         )
+        self._name = one_line(editor.name, 15, weight=ft.FontWeight.W_600)
         self._state, self._problem, self._names = quiet(self._state_text(), 12), Region(), Region()
         self._prose = Prose([], self._follow, room - 2 * side)
         panes: list[ft.Control] = []
@@ -81,6 +87,7 @@ class EditorScreen(Screen):
         return self.frame(self._header(), both, self._names)
 
     async def load(self) -> None:
+        self.watch(self.app.pages_changed, lambda: self.shell.run(self._follow_file()))
         if not self.shell.device.is_phone:
             self.shell.run(self._field.focus())
 
@@ -96,7 +103,6 @@ class EditorScreen(Screen):
     def _header(self) -> ft.Control:
         shell = self.shell
         box = 48 if shell.compact else 40
-        name = one_line(self._editor.name, 15, weight=ft.FontWeight.W_600)
         actions: list[ft.Control] = []
         if not self._split:
             icon = ft.Icons.EDIT_OUTLINED if self._previewing else ft.Icons.VISIBILITY_OUTLINED
@@ -107,10 +113,22 @@ class EditorScreen(Screen):
         actions.append(MenuButton(shell, "Editor options", lambda: [discard], box=box).control)
         save = shell.on(self._save, self._editor.save)
         actions.append(ft.FilledButton("Save", on_click=save, margin=ft.Margin.symmetric(horizontal=8)))
-        return self.header(ft.Column([name, self._state], spacing=0, tight=True), *actions)
+        return self.header(ft.Column([self._name, self._state], spacing=0, tight=True), *actions)
 
     def _state_text(self) -> str:
+        if self._editor.gone:
+            return GONE
         return "Not saved yet" if self._editor.changed else "No changes"
+
+    async def _follow_file(self) -> None:
+        editor = self._editor
+        await editor.follow()
+        self._name.value, self._state.value = editor.name, self._state_text()
+        self.view.refresh(self._name, self._state)
+        if (route := routes.page_route(editor.path, "wiki-edit")) != self.route:
+            self.route = route
+            self.shell.show_route()
+            self.shell.popups.toast(f"This page has moved to {editor.path}")
 
     def _cursor_moved(self, event: ft.TextSelectionChangeEvent[ft.TextField]) -> None:
         self._cursor = event.selection  # A preview or a resize makes a new field.
@@ -171,6 +189,19 @@ class EditorScreen(Screen):
                 await routes.open_page(self.shell, self._editor.path, beside=False)
         elif self._editor.conflict:
             self._offer_choice(self._editor.conflict)
+        else:
+            self._offer_to_recreate()
+
+    def _offer_to_recreate(self) -> None:
+        popups = self.shell.popups
+        words = quiet(f"{why_gone(self._editor.path)} Your text is kept as a draft.", 15)
+        again = popups.closing(partial(self._save, self._editor.keep_mine))
+        popups.dialog(
+            GONE,
+            words,
+            popups.cancel_button("Keep editing"),
+            ft.FilledButton("Create it again", on_click=again),
+        )
 
     def _offer_choice(self, diff: Diff) -> None:
         popups = self.shell.popups

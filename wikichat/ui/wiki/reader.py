@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import flet as ft
 
-from wikichat.controller.wiki_editor import PageEditor, drafted_pages
+from wikichat.controller.wiki_drafts import drafted_pages
+from wikichat.controller.wiki_editor import PageEditor
 from wikichat.controller.wiki_page import Place, Reading, WikiPages
 from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.ui import routes
@@ -18,7 +19,7 @@ from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
 from wikichat.ui.widgets import Region, banner, empty_state, gutter, icon_button, identified
 from wikichat.ui.wiki import page_parts, rows
-from wikichat.ui.wiki.editor import EditorScreen
+from wikichat.ui.wiki.editor import GONE, EditorScreen, why_gone
 from wikichat.ui.wiki.history import HistoryScreen
 from wikichat.ui.wiki.prose import Prose
 
@@ -64,6 +65,10 @@ async def _push(shell: Shell, screen: PageScreen) -> None:
     await shell.show_on_top(screen)
 
 
+def _in_header(reading: Reading) -> tuple[object, ...]:
+    return reading.page.path, reading.editable, reading.shared, reading.link
+
+
 class PageScreen(Screen):
     def __init__(self, shell: Shell, visit: Visit, *, beside: bool) -> None:
         super().__init__(shell)
@@ -73,6 +78,8 @@ class PageScreen(Screen):
         self.route = routes.page_route(place.path or place.name)
         self._pages = WikiPages(self.app)
         self._reading: Reading | None = None
+        self._last_read: Reading | None = None
+        """Outlasts the file, which may yet turn up in another place."""
         self._failure: WikichatError | None = None
         self._prose: Prose | None = None
         self._bar, self._top, self._foot = Region(), Region(), Region()
@@ -153,9 +160,15 @@ class PageScreen(Screen):
         try:
             if not place.path:
                 raise NotFoundError(f"There is no page named “{place.name}”.")
-            self._reading, self._failure = await self._pages.read(place.path), None
+            last = self._last_read
+            reading = await (self._pages.read_again(last) if last else self._pages.read(place.path))
         except WikichatError as error:
             self._reading, self._failure = None, error
+            return
+        self._reading, self._last_read, self._failure = reading, reading, None
+        if (path := reading.page.path) != place.path:
+            self.visit.place, self.route = place._replace(name=path, path=path), routes.page_route(path)
+            self.shell.show_route()
 
     def _changed(self) -> None:
         self.app.tasks.soon(self, 0.05, self._reload)
@@ -167,7 +180,7 @@ class PageScreen(Screen):
             self._prose.show(now.blocks)
             self._draw_around(now)
             # A new header would orphan its menu, if that is open.
-            if (before.editable, before.shared, before.link) != (now.editable, now.shared, now.link):
+            if _in_header(before) != _in_header(now):
                 self._bar.show(self._header())
         else:
             self.rebuild()
@@ -175,10 +188,13 @@ class PageScreen(Screen):
     def _draw_around(self, reading: Reading) -> None:
         notes = []
         if reading.page.path in drafted_pages(self.app):
-            resume = ft.TextButton("Continue editing", on_click=self.shell.on(self._edit, reading))
+            resume = self._resume_button(reading)
             notes.append(banner(ft.Icons.EDIT_NOTE, "You have changes that are not saved yet.", resume))
         self._top.show(page_parts.top(self.shell, reading, notes))
         self._foot.show(page_parts.foot(self.shell, reading, self._follow, self.width - 2 * self._side))
+
+    def _resume_button(self, reading: Reading) -> ft.Control:
+        return ft.TextButton("Continue editing", on_click=self.shell.on(self._edit, reading))
 
     def _header(self) -> ft.Control:
         shell, reading, place = self.shell, self._reading, self.visit.place
@@ -248,6 +264,9 @@ class PageScreen(Screen):
         create = ft.FilledButton("Create it", on_click=self.shell.on(self._create, place.path or place.name))
         words = place.name.rpartition("/")[2].removesuffix(".md").replace("-", " ")
         search = ft.TextButton("Search the wiki", on_click=self.shell.on(routes.open_wiki, self.shell, words))
+        if last := self._last_read:
+            resume = [self._resume_button(last)] if place.path in drafted_pages(self.app) else []
+            return empty_state(ft.Icons.SEARCH_OFF, GONE, why_gone(place.path), *resume, search)
         return empty_state(ft.Icons.NOTE_ADD_OUTLINED, "No such page", str(failure), create, search)
 
     async def _follow(self, link: str) -> None:
