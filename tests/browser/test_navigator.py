@@ -59,6 +59,9 @@ def test_pinch_pan_and_tap_on_the_map(open_app, vault):
     wait_until(lambda: "The Moon pulls on the sea." in tab.part("preview").aria_snapshot(), "the preview")
     assert file.read_bytes() == untouched
 
+    tab.page.set_viewport_size({"width": 740, "height": 360})
+    wait_until(lambda: 200 < at_rest(tab, tab.part("map"))["height"] < 360, "the map to fill a turned phone")
+
     tab.press(tab.centre(tab.button("Resume here")))
     tab.part("message-a1").wait_for()
     wait_until(lambda: "The Moon pulls" in transcript(file), "the file to follow")

@@ -53,7 +53,10 @@ class Preview:
         width: float,
         on_step: Callable[[Step], object],
         on_resume: Callable[[], object],
+        *,
+        beside: bool,
     ) -> None:
+        """It stands under the tree, or with `beside` at its right."""
         self._shell = shell
         self._navigator = navigator
         self._width = width
@@ -65,7 +68,7 @@ class Preview:
             for step, icon in STEP_ICONS.items()
         }
         self._facts = one_line("", 13, color=QUIET)
-        self._text = ft.Container(height=TEXT_HEIGHT, padding=ft.Padding.only(right=8))
+        self._text = ft.Container(height=None if beside else TEXT_HEIGHT, padding=ft.Padding.only(right=8))
         self._resume = ft.FilledButton("Resume here", on_click=shell.on(on_resume), style=_RESUME_STYLE)
         self._compare = ft.TextButton(
             "Compare", ft.Icons.COMPARE_ARROWS, on_click=shell.on(self._open_comparison)
@@ -76,14 +79,18 @@ class Preview:
                 ft.Row(
                     [identified("preview-facts", self._facts, expand=True), *self._steps.values()], spacing=0
                 ),
-                identified("preview", self._text),
+                identified("preview", self._text, expand=beside),
                 ft.Row([self._resume, self._compare, ft.Container(expand=True), more], spacing=6, height=56),
             ],
             spacing=0,
             horizontal_alignment=ft.CrossAxisAlignment.STRETCH,
         )
+        line = ft.BorderSide(1, HAIRLINE)
         self.control = Region(
-            column, padding=ft.Padding(20, 4, 8, 4), border=ft.Border.only(top=ft.BorderSide(1, HAIRLINE))
+            column,
+            width=width if beside else None,
+            padding=ft.Padding(20, 4, 8, 4),
+            border=ft.Border.only(left=line) if beside else ft.Border.only(top=line),
         )
         self.show()
 

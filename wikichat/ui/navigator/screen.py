@@ -27,6 +27,9 @@ TABS = ("Map", "List", "Threads")
 MOST_CRUMBS = 12
 CRUMB_LENGTH = 13
 CATCH_UP_SECONDS = 0.03
+STACKED_FROM_HEIGHT = 520
+SIDE_PREVIEW_WIDTH = 340
+NARROWEST_TREE = 220
 # With Alt: the key, and whether Shift is held too.
 STEP_KEYS: dict[tuple[str, bool], Step] = {
     ("Arrow Up", False): "previous message",
@@ -70,11 +73,24 @@ class NavigatorScreen(Screen):
             self._body = ThreadsView(shell, navigator)
             return self.frame(header, self._body.control)
         self._body = (MapView if TABS[self._tab] == "Map" else ListingView)(shell, navigator, self._open)
-        self._preview = Preview(shell, navigator, self.width, self._step, self._resume)
+        beside = self._is_short_and_wide
+        width = SIDE_PREVIEW_WIDTH if beside else self.width
+        self._preview = Preview(shell, navigator, width, self._step, self._resume, beside=beside)
         line = ft.Border.only(bottom=ft.BorderSide(1, HAIRLINE))
         self._crumbs = Region(height=48 if shell.compact else 42, border=line)
         self._show_crumbs()
-        return self.frame(header, self._crumbs, self._body.control, self._preview.control)
+        if not beside:
+            return self.frame(header, self._crumbs, self._body.control, self._preview.control)
+        tree = ft.Container(self.frame(self._crumbs, self._body.control), expand=True)
+        stretch = ft.CrossAxisAlignment.STRETCH
+        both = ft.Row([tree, self._preview.control], spacing=0, expand=True, vertical_alignment=stretch)
+        return self.frame(header, both)
+
+    @property
+    def _is_short_and_wide(self) -> bool:
+        """As a phone on its side is, where a preview under the tree would leave it only a strip."""
+        short = (self.shell.page.height or STACKED_FROM_HEIGHT) < STACKED_FROM_HEIGHT
+        return short and self.width >= SIDE_PREVIEW_WIDTH + NARROWEST_TREE
 
     async def key(self, event: ft.KeyboardEvent) -> None:
         if event.alt and (step := STEP_KEYS.get((event.key, event.shift))):
