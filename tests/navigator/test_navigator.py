@@ -109,3 +109,10 @@ async def test_exports_hold_the_chosen_path_or_the_whole_tree(navigator):
         assert "Less so." in text and "wind" not in text
     assert len(json.loads(exporting.exported(chat, "a2", exporting.JSON))["nodes"]) == len(TREE)
     assert exporting.file_name(chat, exporting.HTML) == "tides.html"
+
+
+async def test_of_threads_that_end_together_the_active_one_is_named_first(navigator):
+    for name in ("First", "Second", "Third"):
+        navigator.create_thread("a2", name)
+    navigator.switch_thread(next(thread.id for thread in navigator.chat.threads if thread.name == "Second"))
+    assert navigator.names["a2"] == ("Second", "First", "Third")

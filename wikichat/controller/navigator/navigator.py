@@ -17,6 +17,8 @@ UNFOLDED_AT_ONCE = 10
 """From each end of a run."""
 
 Step = Literal["previous fork", "previous message", "next message", "next fork"]
+ThreadNames = tuple[str, ...]
+"""The active thread's comes first."""
 
 
 class ThreadRow(NamedTuple):
@@ -46,13 +48,13 @@ class Navigator:
         return self.chat.nodes.get(self.selected or "")
 
     @property
-    def names(self) -> dict[str | None, str]:
-        """The names of the threads that end at each message."""
-        names: dict[str | None, list[str]] = {}
-        for thread in self.chat.threads:
+    def names(self) -> dict[str | None, ThreadNames]:
+        """Of the threads that end at each message."""
+        names: dict[str | None, ThreadNames] = {}
+        for thread in sorted(self.chat.threads, key=lambda thread: thread.id != self.chat.active_thread):
             if thread.name:
-                names.setdefault(thread.current_node, []).append(thread.name)
-        return {node_id: ", ".join(found) for node_id, found in names.items()}
+                names[thread.current_node] = (*names.get(thread.current_node, ()), thread.name)
+        return names
 
     def refresh(self) -> None:
         """Catch up with the chat. The selection follows the thread whenever that has moved."""

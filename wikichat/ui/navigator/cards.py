@@ -8,6 +8,7 @@ import flet.canvas as cv
 
 from wikichat.controller.navigator import labels
 from wikichat.controller.navigator.camera import Point
+from wikichat.controller.navigator.navigator import ThreadNames
 from wikichat.controller.navigator.outline import Item
 from wikichat.model.chat import Chat
 from wikichat.ui.theme import ACCENT, HAIRLINE, INK, QUIET
@@ -96,17 +97,24 @@ def _colours(card: Card) -> tuple[ft.ColorValue, ft.ColorValue, ft.ColorValue]:
     return RAISED, INK if card.role else ACCENT, ft.Colors.with_opacity(0.5, ACCENT)
 
 
-def name_tag(name: str) -> ft.Container:
-    ink = ft.Colors.ON_TERTIARY_CONTAINER
-    words = one_line(name, 11, color=ink, weight=ft.FontWeight.W_600, semantics_label=f"Thread {name}")
+def name_tag(names: ThreadNames) -> ft.Container:
+    """The first name, and a count of the others that a long name cannot push out."""
+    style = ft.TextStyle(weight=ft.FontWeight.W_600, color=ft.Colors.ON_TERTIARY_CONTAINER)
+    first, *others = names
+    parts: list[ft.Control] = [
+        one_line(first, 11, style=style, semantics_label=f"Thread {first}", expand=True, expand_loose=True)
+    ]
+    if others:
+        parts.append(one_line(f"+{len(others)}", 11, style=style, semantics_label=f"and {', '.join(others)}"))
+    words = ft.Row(parts, spacing=4, tight=True)
     padding = ft.Padding.symmetric(vertical=1, horizontal=8)
     return ft.Container(words, bgcolor=ft.Colors.TERTIARY_CONTAINER, border_radius=9, padding=padding)
 
 
-def draw_name(name: str, at: Point) -> ft.Control:
+def draw_name(names: ThreadNames, at: Point) -> ft.Control:
     """A tag across the foot of a card."""
     return ft.Container(
-        ft.Semantics(content=name_tag(name), container=True),
+        ft.Semantics(content=name_tag(names), container=True),
         left=at[0] - CARD[0] / 2,
         top=at[1] + CARD[1] / 2 - 6,
         width=CARD[0],

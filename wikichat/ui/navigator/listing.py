@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import flet as ft
 
 from wikichat.controller.navigator import labels
-from wikichat.controller.navigator.navigator import Navigator
+from wikichat.controller.navigator.navigator import Navigator, ThreadNames
 from wikichat.controller.navigator.outline import Item, reading_order
 from wikichat.ui.navigator.cards import FAINT_LINE, Card, card_for, name_tag
 from wikichat.ui.navigator.gradual import Gradual
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 INDENT = 18
 DEEPEST_INDENT = 6
 
-Row = tuple[Card, int, str, str]
-"""A card with its indent, its version and the name of its thread."""
+Row = tuple[Card, int, str, ThreadNames]
+"""A card with its indent, its version and the names of its threads."""
 
 
 class ListingView:
@@ -60,7 +60,7 @@ class ListingView:
             if item.nodes:
                 # A row outlives a change of selection, so that it keeps the keyboard's focus.
                 card = card_for(item, chat, None)
-                facts = (labels.version(chat, card.node), names.get(card.node, "")) if card.role else ("", "")
+                facts = (labels.version(chat, card.node), names.get(card.node, ())) if card.role else ("", ())
                 if card.role and card.node == self._navigator.selected:
                     self._selected = len(self._items)
                 self._items[card, min(indent, DEEPEST_INDENT), *facts] = item
@@ -85,7 +85,7 @@ class ListingView:
         self.control.refresh()
 
     def _row(self, row: Row) -> Region:
-        card, indent, version, name = row
+        card, indent, version, names = row
         icon = {"user": ft.Icons.PERSON_OUTLINE, "assistant": ft.Icons.NOTES, "": ft.Icons.UNFOLD_MORE}[
             card.role
         ]
@@ -104,8 +104,8 @@ class ListingView:
                 expand=True,
             ),
         ]
-        if name:
-            parts.append(name_tag(name[:24]))
+        if names:
+            parts.append(name_tag((names[0][:24], *names[1:])))
         if version:
             parts.append(quiet(version, 12, semantics_label=f"version {version.replace('/', ' of ')}"))
         rail = ft.Border.only(left=ft.BorderSide(2, ACCENT) if card.on_path else ft.BorderSide(1, FAINT_LINE))

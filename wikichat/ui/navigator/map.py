@@ -12,7 +12,7 @@ import flet as ft
 from wikichat.controller.navigator import camera
 from wikichat.controller.navigator.camera import Camera, Point
 from wikichat.controller.navigator.layout import lay_out
-from wikichat.controller.navigator.navigator import Navigator
+from wikichat.controller.navigator.navigator import Navigator, ThreadNames
 from wikichat.controller.navigator.outline import Item
 from wikichat.ui.navigator import cards
 from wikichat.ui.navigator.cards import CARD, PITCH, RAISED, Card, Lines
@@ -27,8 +27,8 @@ MARGIN = (10, 22)
 ZOOM_STEP = 1.35
 WHEEL_PIXELS_TO_ZOOM = 500
 
-Placed = tuple[Card | str | Lines, Point]
-"""A card, the name of a thread, or the lines to a card's children, and where that card is."""
+Placed = tuple[Card | ThreadNames | Lines, Point]
+"""A card, the names of its threads, or the lines to a card's children, and where that card is."""
 
 
 class MapView:
@@ -109,8 +109,8 @@ class MapView:
         self._placed = [*lines]
         for card, item in self._items.items():
             self._placed.append((card, points[item]))
-            if card.role and (name := names.get(card.node)):
-                self._placed.append((name, points[item]))
+            if card.role and card.node in names:
+                self._placed.append((names[card.node], points[item]))
         centre = self._points.get(self._selected or "", (0, 0))
         self._parts.want(sorted(self._placed, key=lambda part: math.dist(part[1], centre)))
         self._place_parts()
@@ -119,7 +119,7 @@ class MapView:
         part, at = placed
         if isinstance(part, Card):
             return cards.draw_card(part, at, self._shell.on(self._tapped, part))
-        return cards.draw_name(part, at) if isinstance(part, str) else cards.draw_lines(part, at)
+        return cards.draw_lines(part, at) if isinstance(part, Lines) else cards.draw_name(part, at)
 
     def _place_parts(self) -> None:
         drawn = self._parts.drawn
