@@ -12,12 +12,13 @@ from wikichat.ui.file_choice import FileChooser
 from wikichat.ui.screen import Screen
 from wikichat.ui.steps import button_row, figure_row, page_title, progress_bar
 from wikichat.ui.theme import INK
-from wikichat.ui.widgets import banner, gutter, quiet, section_label, text_field
+from wikichat.ui.widgets import Region, banner, gutter, quiet, section_label, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 LINES_SHOWN = 100
+DOUBLE_CLICK_SECONDS = 0.5
 WHERE_TO_EXPORT = {
     "ChatGPT": "Settings › Data controls › Export data",
     "Claude": "Settings › Privacy › Export data",
@@ -99,7 +100,7 @@ class ImportScreen(Screen):
                 "You can leave this screen, and it will go on." if importing else self._job.export.name, 16
             ),
             self._bar,
-            button_row(ft.OutlinedButton("Cancel", on_click=self.shell.on(self._job.cancel))),
+            self._late_buttons(ft.OutlinedButton("Cancel", on_click=self.shell.on(self._job.cancel))),
         ]
 
     def _counts(self) -> list[ft.Control]:
@@ -130,12 +131,23 @@ class ImportScreen(Screen):
             page_title(title),
             quiet(detail, 16),
             self._figures("added", "updated", "unchanged", "skipped"),
-            button_row(
+            self._late_buttons(
                 ft.FilledButton("Done", on_click=self.shell.on(self.shell.close, self)),
                 ft.TextButton("Import another", on_click=self.shell.on(self._job.start_over)),
             ),
             *self._omissions(),
         ]
+
+    def _late_buttons(self, *buttons: ft.Control) -> ft.Control:
+        """They appear where the last click was, so they wait out the second half of a double click."""
+        row = Region(button_row(*buttons), disabled=True)
+
+        async def enable() -> None:
+            row.disabled = False
+            row.refresh()
+
+        self.app.tasks.soon(row, DOUBLE_CLICK_SECONDS, enable)
+        return row
 
     def _figures(self, *labels: str) -> ft.Control:
         report = self._job.report
