@@ -8,6 +8,7 @@ import flet as ft
 
 from wikichat.controller.organising import Organiser
 from wikichat.controller.wording import counted, relative_time
+from wikichat.model.chat import default_title
 from wikichat.model.trash import DAYS_KEPT, TrashItem
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import QUIET
@@ -75,7 +76,7 @@ class TrashScreen(Screen):
 
     async def _restore(self, item: TrashItem) -> None:
         await self._organiser.restore(item)
-        self.shell.popups.toast(f"Restored “{item.title}”")
+        self.shell.popups.toast(f"Restored “{default_title(item.title)}”")
 
     def _confirm(self) -> None:
         async def empty() -> None:

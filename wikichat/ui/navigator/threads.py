@@ -10,6 +10,7 @@ import flet as ft
 from wikichat.controller.navigator.labels import thread_name
 from wikichat.controller.navigator.navigator import Navigator, ThreadRow
 from wikichat.controller.wording import counted
+from wikichat.model.chat import default_title
 from wikichat.model.tree import Thread
 from wikichat.ui.navigator.compare import CompareScreen
 from wikichat.ui.navigator.export import open_export
@@ -104,4 +105,5 @@ class ThreadsView:
 
     def _delete(self, thread: Thread) -> None:
         undo = self._navigator.delete_thread(thread.id)
-        self._shell.popups.toast(f"Deleted “{thread.name}”. Its messages are still here.", "Undo", undo)
+        name = default_title(thread.name)
+        self._shell.popups.toast(f"Deleted “{name}”. Its messages are still here.", "Undo", undo)

@@ -13,6 +13,7 @@ import flet as ft
 from wikichat.controller.wiki_drafts import drafted_pages
 from wikichat.controller.wiki_editor import PageEditor
 from wikichat.controller.wiki_page import Place, Reading, WikiPages
+from wikichat.model.chat import default_title
 from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.ui import routes
 from wikichat.ui.popups import Choice, MenuButton
@@ -288,4 +289,4 @@ class PageScreen(Screen):
     async def _delete(self, reading: Reading) -> None:
         undo = await self._pages.delete(reading.page.path)
         await self.shell.close(self)
-        self.shell.popups.toast(f"Moved “{reading.page.title}” to the trash", "Undo", undo)
+        self.shell.popups.toast(f"Moved “{default_title(reading.page.title)}” to the trash", "Undo", undo)
