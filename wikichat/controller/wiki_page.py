@@ -1,6 +1,7 @@
 """Reading one page, with all that leads to it and from it, and what can be done to it as a whole."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -24,6 +25,8 @@ from wikichat.model.page import Page, PageEntry, PageVersion
 from wikichat.store.page_files import is_page
 
 Undo = Callable[[], Awaitable[None]]
+
+_ADDRESS = re.compile(r"\b[a-z]+://[^\s<>()]+")
 
 
 class Place(NamedTuple):
@@ -57,6 +60,8 @@ class Reading(NamedTuple):
     """Whether its text begins with its title."""
     properties: Sequence[Block] = ()
     sources: tuple[Origin, ...] = ()
+    """Those that the text does not list itself."""
+    lists_sources: bool = False
     backlinks: tuple[PageEntry, ...] = ()
     chats: tuple[ChatEntry, ...] = ()
     trace: Trace = Trace()
@@ -122,6 +127,8 @@ class WikiPages:
             raise WikichatError("This kind of file opens in another app.", f"It is at {where}")
         page = self._pages.read(path)
         first_line = page.body[:500].lstrip().partition("\n")[0]
+        section = outline.locate(page.body, "Sources")
+        origins = [self._origin(source, path) for source in page.sources]
         return Reading(
             page,
             renderer.blocks(page.body, path),
@@ -131,11 +138,21 @@ class WikiPages:
             properties=renderer.blocks(
                 "".join(f"- {line}\n" for line in properties_text(page).splitlines()), path
             ),
-            sources=tuple(self._origin(source, path) for source in page.sources),
+            sources=self._unlisted(origins, page.body[slice(*section)] if section else "", path),
+            lists_sources=section is not None,
             backlinks=tuple(sorted(self._pages.backlinks(path), key=lambda entry: entry.title.casefold())),
             chats=tuple(self._chats.chats_citing([page.slug, file.stem, path[:-3], *page.aliases])),
             trace=locate(self._pages, path, page.text, trace).trace,
         )
+
+    def _unlisted(self, origins: Sequence[Origin], section: str, path: str) -> tuple[Origin, ...]:
+        def destination(link: str) -> str:
+            name = link.removeprefix(WIKI_SCHEME)
+            return link if name == link else self._pages.resolve(name, path) or link
+
+        links = [WIKI_SCHEME + link.destination for link in find_links(section, markdown=True)]
+        listed = {*map(destination, links), *_ADDRESS.findall(section)}
+        return tuple(origin for origin in origins if destination(origin.link) not in listed)
 
     def _origin(self, source: str, path: str) -> Origin:
         if source.startswith(f"{CHAT_LINK}/chat/"):

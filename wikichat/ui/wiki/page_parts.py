@@ -87,7 +87,8 @@ def foot(shell: Shell, reading: Reading, on_link: Callable[[str], object], width
             ft.Container(listed, padding=ft.Padding.symmetric(horizontal=rows.INSET)),
         ]
     if reading.sources:
-        parts += [rows.label("Sources"), rows.some(reading.sources, source, FIRST_ROWS)]
+        heading = "More sources" if reading.lists_sources else "Sources"
+        parts += [rows.label(heading), rows.some(reading.sources, source, FIRST_ROWS)]
     parts += [rows.label("Linked from"), rows.some(reading.backlinks, backlink, FIRST_ROWS)]
     if not reading.backlinks:
         parts.append(rows.note("No page links here yet."))
