@@ -52,6 +52,39 @@ def test_editing_loses_neither_a_draft_nor_an_outside_edit(vault, open_app):
     wait_until(file.exists)
 
 
+def test_the_preview_and_completion_go_with_the_cursor_and_the_editor_with_the_file(vault, open_app):
+    write_pages(vault.root)
+    tab = open_app(vault.root, "/wiki/Guide")
+    keyboard, field, preview = tab.page.keyboard, page_text(tab), tab.part("page-preview")
+
+    def cursor_is_after(text):
+        before = "field => field.value.slice(0, field.selectionStart)"
+        wait_until(lambda: field.evaluate(before) == text, "the cursor to be placed")
+
+    tab.click("Edit")
+    expect(field).to_have_value(GUIDE)
+    cursor_is_after("")
+    keyboard.press("Control+End")
+    wait_until(lambda: "Knead for 399" in preview.aria_snapshot(), "the preview to follow")
+
+    keyboard.press("ArrowLeft")
+    keyboard.insert_text("[[ry")
+    tab.button("Rye").wait_for()
+    keyboard.press("Enter")
+    cursor_is_after(f"{GUIDE[:-1]}[[Rye]]")
+    tab.page.set_viewport_size(PHONE)
+    tab.button("Preview").wait_for()
+    cursor_is_after(f"{GUIDE[:-1]}[[Rye]]")
+
+    moved = (vault.root / "kitchen/Guide.md").rename(vault.root / "Steps.md")
+    tab.sees("This page has moved to Steps.md")
+    tab.click("Save")
+    wait_until(lambda: moved.read_text().endswith("[[Rye]]\n"))
+    tab.button("Edit").wait_for()
+    moved.unlink()
+    tab.sees("This page is gone")
+
+
 def test_following_links_on_a_phone(vault, open_app):
     write_pages(vault.root)
     tab = open_app(vault.root, "/wiki/Rye", size=PHONE)

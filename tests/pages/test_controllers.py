@@ -65,6 +65,21 @@ async def test_a_page_comes_with_its_backlinks_sources_and_chats(app, put):
     assert reading.line_of("use") == 2
 
 
+async def test_sources_that_the_text_lists_are_not_listed_again(app, put):
+    head = "---\nsources: [Sink, '[[Rye]]', 'https://a.example/b', 'https://a.example']\n---\n"
+    put({"a.md": f"{head}See [[Rye]].\n\n## Sources\n\n- [[kitchen/sink]]\n- [B](https://a.example/b)\n"})
+    reading = await WikiPages(app).read("a.md")
+    assert [origin.label for origin in reading.sources] == ["Rye", "a.example"]
+
+
+async def test_the_cursor_and_the_preview_both_start_below_the_front_matter(app):
+    editor = await PageEditor.open(app, "Rye.md")
+    preview = await editor.preview()
+    assert editor.text.removeprefix(editor.opening).startswith("Sour.")
+    places = "", editor.opening, editor.text.partition("Bake")[0]
+    assert [preview.line_after(before) for before in places] == [1, 1, 4]
+
+
 async def test_a_file_with_a_hash_in_its_name_opens_by_its_path(app):
     assert (await WikiPages(app).find("kitchen/old/C# oven.md#Top"))[1:3] == ("kitchen/old/C# oven.md", "Top")
 

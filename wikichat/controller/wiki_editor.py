@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from typing import NamedTuple
 
 from wikichat.controller.app import App
 from wikichat.controller.wiki_drafts import Draft, draft_of, drafted_pages, keep_draft, move_draft
@@ -17,6 +18,18 @@ from wikichat.model.diff import Diff
 from wikichat.model.errors import NotFoundError, WikichatError
 from wikichat.store.page_files import is_page
 from wikichat.store.pages import PageChangedError
+
+
+class Preview(NamedTuple):
+    blocks: list[Block]
+    problem: str
+    """What is wrong with the front matter, if anything."""
+    head_lines: int
+    body_lines: int
+
+    def line_after(self, text: str) -> int:
+        """The line of the body, as blocks count them, on which this much of the page ends."""
+        return max(1, text.count("\n") + 1 - self.head_lines)
 
 
 class PageEditor:
@@ -84,16 +97,20 @@ class PageEditor:
     def changed(self) -> bool:
         return self.is_new or self.text != as_typed(self._base or "")
 
+    @property
+    def opening(self) -> str:
+        """What stands before the cursor at first: all of a new page, and the front matter of any other."""
+        return self.text if self.is_new else self.text.removesuffix(parse_page(self.text, self.path).body)
+
     def typed(self, text: str) -> None:
         self.text = text
         self._keep_draft(self.changed)
 
-    async def preview(self) -> tuple[list[Block], str]:
-        """The blocks, and what is wrong with the front matter, if anything."""
-
-        def render(text: str) -> tuple[list[Block], str]:
+    async def preview(self) -> Preview:
+        def render(text: str) -> Preview:
             page = parse_page(text, self.path)
-            return self._app.renderer.blocks(page.body, self.path), page.problem
+            blocks, breaks = self._app.renderer.blocks(page.body, self.path), page.body.count("\n")
+            return Preview(blocks, page.problem, text.count("\n") - breaks, breaks + 1)
 
         return await asyncio.to_thread(render, self.text)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,34 +9,33 @@ from typing import TYPE_CHECKING
 import flet as ft
 
 from wikichat.controller.link_completion import OpenLink, open_link
-from wikichat.controller.wiki_editor import PageEditor
+from wikichat.controller.wiki_editor import PageEditor, Preview
 from wikichat.model.diff import Diff
+from wikichat.model.page import PageEntry
 from wikichat.ui import routes
 from wikichat.ui.diff import diff_summary, diff_view
-from wikichat.ui.fonts import FALLBACKS, MONO
 from wikichat.ui.popups import Choice, MenuButton
 from wikichat.ui.screen import Screen
 from wikichat.ui.theme import HAIRLINE
-from wikichat.ui.widgets import Region, banner, end_of, gutter, icon_button, identified, one_line, quiet
+from wikichat.ui.widgets import Region, banner, gutter, icon_button, identified, one_line, quiet
 from wikichat.ui.wiki import rows
+from wikichat.ui.wiki.name_bar import NameBar
 from wikichat.ui.wiki.prose import Prose
+from wikichat.ui.wiki.scrolling import scroll_once_laid_out
+from wikichat.ui.wiki.text_area import TextArea
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 SIDE_BY_SIDE_FROM = 900
 PREVIEW_DELAY_SECONDS = 0.3
-CURSOR_SECONDS = 0.1
+SHARE_ABOVE_CURSOR = 0.3
 MARGIN = 20
 GONE = "This page is gone"
 
 
 def why_gone(path: str) -> str:
     return f"{path} was deleted, or moved to where it cannot be found."
-
-
-def _cursor_after(text: str) -> ft.TextSelection:
-    return ft.TextSelection(end_of(text), end_of(text))
 
 
 class EditorScreen(Screen):
@@ -49,47 +47,42 @@ class EditorScreen(Screen):
         self._editor = editor
         self._over_its_page = over_its_page
         self._previewing = False
-        self._cursor = _cursor_after(editor.text if editor.is_new else "")
+        self._area = TextArea(shell, editor.opening, self._typed, self._catch_up_soon)
+        self._link: OpenLink | None = None
+        """The link for which names are on offer, or are being looked up."""
+        self._names = NameBar(shell, self._complete)
+        self._previewed: tuple[str, Preview] | None = None
+        self._previewed_line = 0
+
+    @property
+    def uses_escape(self) -> bool:
+        return self._names.chosen is not None
 
     @property
     def _split(self) -> bool:
         return self.width >= SIDE_BY_SIDE_FROM
 
     def build(self) -> ft.Control:
-        shell, editor = self.shell, self._editor
+        editor = self._editor
         room = self.width / 2 if self._split else self.width
         side = max(gutter(room), MARGIN)
-        self._field = ft.TextField(
-            value=editor.text,
-            multiline=True,
-            expand=True,
-            fit_parent_size=True,
-            selection=self._cursor,
-            on_selection_change=self._cursor_moved,
-            border=ft.NoInputBorder(),
-            content_padding=ft.Padding(side, MARGIN, side, MARGIN),
-            text_vertical_align=ft.VerticalAlignment.START,
-            text_style=ft.TextStyle(14, 1.6, font_family=MONO, font_family_fallback=FALLBACKS),
-            on_change=shell.on(self._typed),
-        )
+        self._names, self._link, self._previewed = NameBar(self.shell, self._complete), None, None
         self._name = one_line(editor.name, 15, weight=ft.FontWeight.W_600)
-        self._state, self._problem, self._names = quiet(self._state_text(), 12), Region(), Region()
+        self._state, self._problem = quiet(self._state_text(), 12), Region()
         self._prose = Prose([], self._follow, room - 2 * side)
         panes: list[ft.Control] = []
         if self._split or not self._previewing:
-            panes.append(identified("page-text", self._field, label="Page text", expand=True))
+            panes.append(self._area.build(editor.text, ft.Padding(side, MARGIN, side, MARGIN)))
         if self._split or self._previewing:
-            preview = rows.scrolling([self._problem, self._prose.control], side, top=MARGIN)
+            self._column = rows.scrolling([self._problem, self._prose.control], side, top=MARGIN)
             edge = ft.Border.only(left=ft.BorderSide(1, HAIRLINE)) if self._split else None
-            panes.append(ft.Container(identified("page-preview", preview), border=edge, expand=True))
-            self._preview_soon(0)
+            panes.append(ft.Container(identified("page-preview", self._column), border=edge, expand=True))
+            self._prose.control.when_shown = self._preview_shown
         both = ft.Row(panes, spacing=0, expand=True, vertical_alignment=ft.CrossAxisAlignment.STRETCH)
-        return self.frame(self._header(), both, self._names)
+        return self.frame(self._header(), both, self._names.control)
 
     async def load(self) -> None:
         self.watch(self.app.pages_changed, lambda: self.shell.run(self._follow_file()))
-        if not self.shell.device.is_phone:
-            self.shell.run(self._field.focus())
 
     def dispose(self) -> None:
         super().dispose()
@@ -99,6 +92,10 @@ class EditorScreen(Screen):
     async def key(self, event: ft.KeyboardEvent) -> None:
         if (event.ctrl or event.meta) and event.key == "S":
             await self._save(self._editor.save)
+        elif event.key == "Escape":
+            self._offer(None, [])
+        else:
+            self._names.key(event.key)
 
     def _header(self) -> ft.Control:
         shell = self.shell
@@ -130,53 +127,69 @@ class EditorScreen(Screen):
             self.shell.show_route()
             self.shell.popups.toast(f"This page has moved to {editor.path}")
 
-    def _cursor_moved(self, event: ft.TextSelectionChangeEvent[ft.TextField]) -> None:
-        self._cursor = event.selection  # A preview or a resize makes a new field.
-
     def _flip(self) -> None:
         self._previewing = not self._previewing
         self.rebuild()
 
     async def _typed(self) -> None:
-        link = open_link(self._editor.text, self._field.value)
-        self._take(self._field.value)
-        entries = await self.app.pages_starting(link.typed) if link else []
-        names: list[ft.Control] = [
-            ft.TextButton(entry.title, on_click=self.shell.on(self._complete, link, entry.slug), height=48)
-            for entry in entries
-            if link
-        ]
-        if names or self._names.content:
-            bar = ft.Row(names, scroll=ft.ScrollMode.HIDDEN, margin=ft.Margin.symmetric(horizontal=8))
-            edge = ft.Border.only(top=ft.BorderSide(1, HAIRLINE))
-            self._names.show(ft.Container(bar, border=edge) if names else None)
+        before, text, link = self._editor.text, self._area.text, self._link
+        if link and self._names.chosen and text == f"{before[: link.cursor]}\n{before[link.cursor :]}":
+            # Enter is known by its line break, since switching the field to submit would drop the focus.
+            self._complete(self._names.chosen)
+            return
+        self._link = link = open_link("", self._area.before_cursor(text))
+        self._take(text)
+        pages = await self.app.pages_starting(link.typed) if link else []
+        if link is self._link:
+            self._offer(link, pages)
+
+    def _offer(self, link: OpenLink | None, pages: list[PageEntry]) -> None:
+        self._link = link
+        self._names.show(pages)
+        self._area.lend_arrow_keys(bool(pages))
 
     def _take(self, text: str) -> None:
         self._editor.typed(text)
         self._state.value = self._state_text()
         self.view.refresh(self._state)
-        if self._split:
-            self._preview_soon(PREVIEW_DELAY_SECONDS)
+        self._catch_up_soon()
 
-    async def _complete(self, link: OpenLink, slug: str) -> None:
-        text, cursor = link.completed(self._editor.text, slug)
-        self._take(text)
-        self._names.show(None)
-        self._field.value = text
-        self.view.refresh(self._field)
-        await self._field.focus()
-        # The client puts the cursor at the end of a new text, so it is placed afterwards.
-        await asyncio.sleep(CURSOR_SECONDS)
-        self._field.selection = self._cursor = _cursor_after(text[:cursor])
-        self.view.refresh(self._field)
+    def _complete(self, page: PageEntry) -> None:
+        if self._link:
+            text, cursor = self._link.completed(self._editor.text, page.slug)
+            self._offer(None, [])
+            self._take(text)
+            self._area.replace(text, cursor)
 
-    def _preview_soon(self, seconds: float) -> None:
-        self.app.tasks.soon(self, seconds, self._preview)
+    def _preview_shown(self) -> None:
+        self._previewed_line = 0
+        self.app.tasks.soon(self, 0, self._catch_up)
 
-    async def _preview(self) -> None:
-        blocks, problem = await self._editor.preview()
-        self._prose.show(blocks)
-        self._problem.show(banner(ft.Icons.WARNING_AMBER_ROUNDED, problem, error=True) if problem else None)
+    def _catch_up_soon(self) -> None:
+        self.app.tasks.soon(self, PREVIEW_DELAY_SECONDS, self._catch_up)
+
+    async def _catch_up(self) -> None:
+        """With the text and the cursor, which change too often to be followed at once."""
+        text = self._editor.text
+        before_cursor = self._area.before_cursor(text)
+        if self._link and self._link.cursor != len(before_cursor):
+            self._offer(None, [])
+        if self._prose.control.mounted:
+            await self._show_preview(text, before_cursor)
+
+    async def _show_preview(self, text: str, before_cursor: str) -> None:
+        if not self._previewed or self._previewed[0] != text:
+            preview = await self._editor.preview()
+            self._previewed, self._previewed_line = (text, preview), 0
+            self._prose.show(preview.blocks)
+            warning = ft.Icons.WARNING_AMBER_ROUNDED
+            self._problem.show(banner(warning, preview.problem, error=True) if preview.problem else None)
+        preview = self._previewed[1]
+        if (line := preview.line_after(before_cursor)) != self._previewed_line:
+            self._previewed_line = line
+            above = (self.shell.page.height or 0) * SHARE_ABOVE_CURSOR
+            if key := self._prose.anchor(line, preview.body_lines, above):
+                await scroll_once_laid_out(self._column, self._prose.control, scroll_key=key, duration=150)
 
     async def _follow(self, link: str) -> None:
         await self.shell.on(routes.follow_link, self.shell, link, self._editor.path)()

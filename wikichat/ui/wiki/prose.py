@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import flet as ft
 
 from wikichat.model.blocks import Block, block_at
-from wikichat.ui.markdown import MarkdownView
 from wikichat.ui.widgets import Region
+from wikichat.ui.wiki.anchored import AnchoredView
 
 STRETCH = 16_000
 """In characters."""
@@ -21,10 +21,8 @@ class Prose:
     ) -> None:
         """With `line`, that place is marked, and `key` is what to scroll to."""
         self._blocks = blocks
-        wanted = block_at(blocks, line or 0)
-        self._start = 0 if wanted < self._stretch_from(0) else max(0, wanted - BLOCKS_ABOVE)
-        self._end = self._stretch_from(wanted)
-        self._view = MarkdownView(blocks[self._start : self._end], on_link, width)
+        self._start, self._end = self._stretch_around(block_at(blocks, line or 0))
+        self._view = AnchoredView(blocks[self._start : self._end], on_link, width)
         self.key = self._view.mark(line) if line else None
         self._earlier = ft.TextButton("Read from the beginning", on_click=self._from_the_top, height=48)
         self._later = ft.TextButton("Read on", on_click=self.extend, height=48)
@@ -41,13 +39,24 @@ class Prose:
         self._end = max(self._end, self._stretch_from(self._start))
         self._draw()
 
+    def anchor(self, line: int, last_line: int, room_above: float) -> ft.ScrollKey | None:
+        """Bring in the stretch that holds a line, and give the key to scroll to."""
+        if not self._blocks:
+            return None
+        wanted = block_at(self._blocks, line)
+        if not self._start <= wanted < self._end:
+            self._start, self._end = self._stretch_around(wanted)
+            self._draw()
+        end_line = next((block.line for block in self._blocks[wanted + 1 :]), last_line + 1)
+        return self._view.anchor(line, end_line, room_above)
+
     def extend(self) -> None:
         if self._end < len(self._blocks):
             self._end = self._stretch_from(self._end)
             self._draw()
 
     def _from_the_top(self) -> None:
-        self._start, self._end = 0, self._stretch_from(0)
+        self._start, self._end = self._stretch_around(0)
         self._draw()
 
     def _draw(self) -> None:
@@ -57,6 +66,10 @@ class Prose:
     def _show_ends(self) -> None:
         self._earlier.visible, self._later.visible = self._start > 0, self._end < len(self._blocks)
         self.control.refresh()
+
+    def _stretch_around(self, wanted: int) -> tuple[int, int]:
+        start = 0 if wanted < self._stretch_from(0) else max(0, wanted - BLOCKS_ABOVE)
+        return start, self._stretch_from(wanted)
 
     def _stretch_from(self, start: int) -> int:
         end, room = start, STRETCH

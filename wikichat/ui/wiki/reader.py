@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,13 +21,12 @@ from wikichat.ui.wiki import page_parts, rows
 from wikichat.ui.wiki.editor import GONE, EditorScreen, why_gone
 from wikichat.ui.wiki.history import HistoryScreen
 from wikichat.ui.wiki.prose import Prose
+from wikichat.ui.wiki.scrolling import scroll_once_laid_out
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 LONGEST_TRAIL = 20
-LAYOUT_SECONDS = 0.35
-SCROLL_WAIT_SECONDS = 2
 READ_ON_PIXELS = 1200
 
 
@@ -109,11 +106,8 @@ class PageScreen(Screen):
             self.shell.run(self._scroll(offset=self._offset))
 
     async def _scroll(self, **place: Any) -> None:
-        await asyncio.sleep(LAYOUT_SECONDS)  # The client cannot scroll to what it has not laid out.
-        if self.view.mounted and self._prose:
-            # If the page is left meanwhile, the client never answers.
-            with contextlib.suppress(RuntimeError, TimeoutError):
-                await asyncio.wait_for(self._column.scroll_to(**place), SCROLL_WAIT_SECONDS)
+        if self._prose:
+            await scroll_once_laid_out(self._column, self._prose.control, **place)
 
     async def forward(self) -> None:
         if self.visit.next:
