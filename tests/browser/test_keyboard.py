@@ -43,7 +43,7 @@ def test_by_keyboard(open_app, vault):
     expect(tab.part("page-text").get_by_role("textbox")).to_be_focused()
 
 
-def test_a_sheet_is_gone_after_the_screen_that_it_opened_and_after_a_resize(open_app, vault):
+def test_a_sheet_leaves_nothing_behind_after_a_screen_back_or_a_resize(open_app, vault):
     (vault.root / "Neaps.md").write_text("The weakest tides.")
     tab = open_app(vault.root, "/wiki/Neaps", size=PHONE)
     tab.click("Page options")
@@ -54,7 +54,14 @@ def test_a_sheet_is_gone_after_the_screen_that_it_opened_and_after_a_resize(open
 
     tab.click("Page options")
     tab.sees("Copy link")
+    tab.page.go_back()
+    tab.stops_seeing("Copy link")
+    tab.sees("The weakest tides.")
+
+    tab.click("Page options")
+    tab.sees("Copy link")
     tab.page.set_viewport_size({"width": 1300, "height": 800})
+    tab.choose("Copy link")
     tab.sees("No chats yet")
     tab.page.keyboard.press("Control+k")
     tab.sees("Find a chat, a page or a command")

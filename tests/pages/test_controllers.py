@@ -146,3 +146,10 @@ async def test_the_list_starts_inside_a_folder_only_if_it_holds_nearly_everythin
     app.workspace.pages.refresh()
     await browser.skip_sole_folder()
     assert browser.inside == "kitchen"
+
+
+async def test_folders_that_differ_by_an_accent_are_excluded_apart(app):
+    browser = WikiBrowser(app)
+    for folder in ("resume", "résumé"):
+        await browser.set_excluded(folder, True)
+    assert app.workspace.pages.excluded_folders() == ("resume", "résumé")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from wikichat.controller.app import App
+from wikichat.formats.names import name_key
 from wikichat.formats.outline import line_at
 from wikichat.formats.search_text import fold
 from wikichat.formats.wikilinks import find_links
@@ -80,7 +81,9 @@ class WikiBrowser:
         """False if the folder stays excluded, by a folder above it or by Obsidian."""
 
         def change() -> bool:
-            others = [other for other in self._pages.excluded_folders() if fold(other) != fold(folder)]
+            others = [
+                other for other in self._pages.excluded_folders() if name_key(other) != name_key(folder)
+            ]
             self._pages.set_excluded_folders([*others, folder] if excluded else others)
             return self._pages.exclusions().cover(folder + "/") == excluded
 

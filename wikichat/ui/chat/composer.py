@@ -199,7 +199,7 @@ class Composer:
         self.view.refresh()
 
     def _offer_row(self, page: PageEntry, chosen: bool) -> ft.Control:
-        return ft.ListTile(
+        tile = ft.ListTile(
             one_line(page.slug),
             leading=ft.Icon(ft.Icons.DESCRIPTION_OUTLINED, size=18, color=QUIET),
             on_click=self._shell.on(self._complete, page),
@@ -209,3 +209,4 @@ class Composer:
             min_leading_width=0,
             margin=ft.Margin(0, 6 if page is self._offers[0] else 0, 15, 0),
         )
+        return identified("page-name", tile, button=True)
