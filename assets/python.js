@@ -10,3 +10,6 @@ addEventListener("keydown", (event) => {
     event.preventDefault();
   }
 }, true);
+
+// The app turns the browser's menu off when a session starts, but a reload resumes the session with it on.
+addEventListener("contextmenu", (event) => event.preventDefault());

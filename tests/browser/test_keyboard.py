@@ -43,6 +43,25 @@ def test_by_keyboard(open_app, vault):
     expect(tab.part("page-text").get_by_role("textbox")).to_be_focused()
 
 
+def test_tab_stays_in_the_app_once_the_first_chat_has_been_left(open_app, vault):
+    save_tree(vault, "tides", "Tides", *TREE)
+    tab = open_app(vault.root, "/chat/tides", screen_reader=False)
+    page, keys = tab.page, tab.page.keyboard
+    expect(page.locator("textarea")).to_be_focused()
+    page.wait_for_timeout(1000)
+    keys.press("Control+k")
+    expect(page.locator("input")).to_be_focused()
+    keys.insert_text("new chat")
+    page.wait_for_timeout(1000)
+    keys.press("Enter")
+    page.wait_for_url("**/new/*")
+    page.wait_for_timeout(1000)
+    for _ in range(3):
+        keys.press("Tab")
+        page.wait_for_timeout(250)
+        assert page.evaluate("document.activeElement.tagName") in ("FLUTTER-VIEW", "TEXTAREA")
+
+
 def test_a_sheet_leaves_nothing_behind_after_a_screen_back_or_a_resize(open_app, vault):
     (vault.root / "Neaps.md").write_text("The weakest tides.")
     tab = open_app(vault.root, "/wiki/Neaps", size=PHONE)

@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import example, given, settings
@@ -204,3 +205,23 @@ def test_no_run_of_text_beside_a_formula_starts_with_a_byte_order_mark(renderer)
 def test_a_column_of_formulas_is_measured_by_what_was_written(renderer):
     (table,) = renderer.blocks("| a |\n|-|\n| $x^2$ |")
     assert table.sizes[0][1] <= len("$x^2$")
+
+
+@pytest.mark.parametrize(
+    ("text", "bold"),
+    [
+        ("**注意：**请先备份。", ["注意："]),
+        ("これは**「重要」**です。", ["「重要」"]),
+        ("**스타터(starter)**는 중요합니다.", ["스타터(starter)"]),
+        ("**优点**：速度快，**缺点：**太贵", ["优点", "缺点："]),
+    ],
+)
+def test_bold_needs_no_spaces_in_east_asian_text(renderer, text, bold):
+    found = [token for token in tokens(renderer.blocks(text)) if token.type != "text" or token.content]
+    shown = [two.content.strip("\u2060") for one, two in pairwise(found) if one.type == "strong_open"]
+    assert shown == bold
+
+
+def test_each_paragraph_runs_in_the_direction_of_its_first_letter(renderer):
+    blocks = renderer.blocks("أنا أستخدم Python كل يوم.\n\nIt says שלום.\n\n«שלום» Python")
+    assert [block.right_to_left for block in blocks] == [True, False, True]

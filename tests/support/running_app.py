@@ -55,8 +55,9 @@ class RunningApp:
 
 
 class Tab:
-    def __init__(self, browser, app, route="/", *, size=DESKTOP, dark=False, scale=1):
+    def __init__(self, browser, app, route="/", *, size=DESKTOP, dark=False, scale=1, screen_reader=True):
         self.app = app
+        self._screen_reader = screen_reader
         touch = size["width"] < 900
         self.context = browser.new_context(
             viewport=size,
@@ -76,6 +77,8 @@ class Tab:
 
     def visit(self, route):
         self.page.goto(f"{self.app.origin}{route}?token={self.app.token}")
+        if not self._screen_reader:
+            return
         # Flutter draws on a canvas, and describes it in the DOM only once a screen reader asks.
         # A request that comes before the first frame can be missed, so it is repeated.
         buttons = self.page.locator('flt-semantics[role="button"]')

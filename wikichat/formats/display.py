@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from markdown_it.token import Token
 
-from wikichat.formats.display_text import Resolve, TextWriter, has_markup, local_link, prose, styles_in
+from wikichat.formats.display_text import (
+    Resolve,
+    TextWriter,
+    has_markup,
+    has_right_to_left,
+    local_link,
+    prose,
+    reads_right_to_left,
+    styles_in,
+)
 from wikichat.formats.markdown_syntax import parse_blocks, parse_spans
 from wikichat.formats.tex import drawable
 from wikichat.formats.wikilinks import Link
@@ -41,7 +50,8 @@ class BlockWriter:
 
     def blocks(self, text: str, *, merge: bool = True) -> list[Block]:
         """Without `merge`, each paragraph and each item of a list is a block."""
-        if merge and not self._embed and len(text) < LONGEST_MERGE and not _NOT_PLAIN.search(f"\n{text}"):
+        is_one_block = merge and not self._embed and len(text) < LONGEST_MERGE and not has_right_to_left(text)
+        if is_one_block and not _NOT_PLAIN.search(f"\n{text}"):
             return [prose(text)] if text.strip() else []
         drafts = list(self._drafts(_trees(parse_blocks(text, self._env))))
         return list(self._finished(drafts, merge=merge))
@@ -58,6 +68,7 @@ class BlockWriter:
                 and len(last.text) + len(draft.text) < limit
                 and not (self._embed and draft.text.startswith("#"))
                 and len(styles_in(last.text) | styles_in(draft.text)) < 2
+                and reads_right_to_left(last.text) == reads_right_to_left(draft.text)
             ):
                 merged[-1] = last._replace(text=f"{last.text}\n\n{draft.text}")
             else:

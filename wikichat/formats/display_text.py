@@ -49,6 +49,7 @@ _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _IMAGE_OPENER = re.compile(r"!(?=\[)")
 # Brackets that close at once and lead nowhere cannot be an image, as in `vec![1, 2]`.
 _POSSIBLE_IMAGE_OPENER = re.compile(r"!(?=\[)(?!\[[\w ,;.\"'&+-]*\](?![(\[]))")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _EMPHASIS = {"em": "*", "strong": "**", "s": STRUCK}
 
@@ -74,7 +75,16 @@ def prose(markdown: str, line: int = 1, label: str = "") -> Block:
             tildes = tildes or style
     if "![" in markdown:
         markdown = (_IMAGE_OPENER if "]:" in markdown else _POSSIBLE_IMAGE_OPENER).sub("!\u2060", markdown)
-    return Block("prose", markdown, line, label, tildes)
+    return Block("prose", markdown, line, label, tildes, right_to_left=reads_right_to_left(markdown))
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
+
+
+def reads_right_to_left(text: str) -> bool:
+    """A paragraph takes the direction of its first letter."""
+    return has_right_to_left(text) and has_right_to_left(next(filter(str.isalpha, text), ""))
 
 
 def code_span(code: str) -> str:
@@ -108,6 +118,7 @@ class TextWriter:
 
     def tokens(self, tokens: Sequence[Token], *, in_link: bool = False) -> str:
         pieces: list[str] = []
+        emphases: dict[int, bool] = {}
         position = 0
         has_maths = any(token.type == "maths" and drawable(token.content) for token in tokens)
         word_by_word = has_maths and sum(len(token.content) for token in tokens) < LONGEST_WORD_BY_WORD
@@ -125,8 +136,12 @@ class TextWriter:
             elif word_by_word and token.type in ("softbreak", "hardbreak"):
                 pieces.append("\n\n" if token.level == 0 else " ")
             else:
+                if token.tag in _EMPHASIS:
+                    emphases[len(pieces)] = token.nesting > 0
                 pieces.append(self._markup(token, in_link))
             position = end
+        for at, opens in emphases.items():
+            pieces[at] = _touching_a_letter(pieces, at, opens)
         return _joined(pieces)
 
     def footnote_mark(self, name: str) -> str:
@@ -137,8 +152,8 @@ class TextWriter:
         match token.type:
             case "softbreak" | "hardbreak":
                 return "\n"
-            case "code_inline":
-                return code_span(token.content)
+            case "code_inline":  # The client would give a link that is code no sign of being one.
+                return escape(token.content) if in_link else code_span(token.content)
             case "maths":
                 formula = drawable(token.content)
                 # Emphasis cannot close after a space, so a word joiner follows it.
@@ -173,6 +188,15 @@ class TextWriter:
         elif link.target:
             label = f"{MISSING}{label}{MISSING}"
         return wiki_anchor(label, link)
+
+
+def _touching_a_letter(pieces: Sequence[str], at: int, opens: bool) -> str:
+    """The client reads no emphasis mark between a letter outside it and punctuation inside."""
+    before, after = "".join(pieces[max(at - 1, 0) : at])[-1:], "".join(pieces[at + 1 : at + 2])[:1]
+    outside, inside = (before, after) if opens else (after, before)
+    if not outside.isalnum() or inside.isalnum():
+        return pieces[at]
+    return f"{pieces[at]}\u2060" if opens else f"\u2060{pieces[at]}"
 
 
 def _joined(pieces: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
 from wikichat.formats.tex import reads_as_maths
@@ -36,6 +36,7 @@ _SPANS = {
     "comment": re.compile(r"%%(.{0,999}?)%%|<!--(.{0,999}?)-->", re.DOTALL),
     "styling": re.compile(r"</?(span|div|p|font|center|small|u|mark|kbd|details|summary)(?: [^<>]{0,300})?>"),
 }
+_EAST_ASIAN = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _SPAN_STARTS = frozenset("![^=<$\\%")
 
 
@@ -59,6 +60,7 @@ def _parser() -> MarkdownIt:
     for rule in (_maths, _comment, _footnote):
         blocks.before("blockquote", rule.__name__, rule, {"alt": ["paragraph", "reference"]})
     parser.inline.ruler.after("text", "spans", _span)
+    parser.inline.ruler.at("emphasis", _emphasis)
     return parser
 
 
@@ -156,6 +158,21 @@ def _cells(line: str, columns: int) -> list[str]:
         cells = split(_CELL_WITH_SPANS.match)
         cells[columns - 1 :] = [" | ".join(filter(None, cells[columns - 1 :]))]
     return cells + [""] * (columns - len(cells))
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space beside emphasised punctuation, and Chinese and Japanese write none."""
+    start, first = state.pos, len(state.delimiters)
+    found = emphasis.tokenize(state, silent)
+    if found and state.src[start] == "*":
+        before, after = (
+            state.src[max(start - 1, 0) : start],
+            state.src[state.pos : min(state.pos + 1, state.posMax)],
+        )
+        if _EAST_ASIAN.search(before + after):
+            for delimiter in state.delimiters[first:]:
+                delimiter.open, delimiter.close = bool(after.strip()), bool(before.strip())
+    return found
 
 
 def _span(state: StateInline, silent: bool) -> bool:

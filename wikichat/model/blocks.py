@@ -30,6 +30,7 @@ class Block(NamedTuple):
     width: int = 0
     """The width that was asked for an image, if any."""
     folded: bool = False
+    right_to_left: bool = False
 
 
 def block_at(blocks: Sequence[Block], line: int) -> int:

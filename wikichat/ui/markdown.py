@@ -134,7 +134,7 @@ class MarkdownView(ft.Column):
         return markdown
 
     def _cell(self, block: Block, voice: Voice) -> ft.LayoutControl:
-        if _MARKUP.search(block.text):
+        if _MARKUP.search(block.text) or block.right_to_left:
             markdown = self._prose(block, voice)
             markdown.fit_content = False
             markdown.margin = _LEVEL if _ONLY_CODE.fullmatch(block.text) else None
@@ -191,6 +191,7 @@ def _grow(control: ft.Control, old: Block, new: Block) -> ft.Control | None:
 
 def _write_prose(markdown: ft.Markdown, block: Block, voice: Voice) -> None:
     markdown.value = block.text
+    markdown.rtl, markdown.fit_content = block.right_to_left, not block.right_to_left
     markdown.md_style_sheet = styles.style_sheet(block, voice)
     if "$" in block.text:
         markdown.latex_style = styles.text_style(Voice(voice.size + 1, voice.color))

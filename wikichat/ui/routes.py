@@ -39,6 +39,8 @@ async def go(shell: Shell, route: str) -> None:
             await open_chat(shell, chat_id)
         case ["chat", chat_id, node_id]:
             await open_chat(shell, chat_id, node_id)
+        case ["new"]:
+            await new_chat(shell, route=path)
         case ["new", chat_id]:
             try:
                 await open_chat(shell, chat_id, route=path)

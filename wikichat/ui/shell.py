@@ -87,12 +87,12 @@ class Shell:
             from flet_secure_storage import SecureStorage
 
             self.app.models.keys.storage = SecureStorage()
+        if page.web:  # Before any text is shown, or the client's selection areas would later break Tab.
+            await ft.BrowserContextMenu().disable()
         await self._start_over(page.route)
         if self.app.has_vault and (failure := self.app.start_failure or self.app.indexer.failure):
             self.popups.toast(failure)
         self.run(warm_up(self.app))
-        if page.web:
-            await ft.BrowserContextMenu().disable()
 
     def on(self, action: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> Handler:
         """An event handler for a function or coroutine function. A failure is shown, and ends nothing."""

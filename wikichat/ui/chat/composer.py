@@ -42,7 +42,7 @@ class Composer:
         self._chosen = 0
         self._on_its_way = ""
         """The question that has left the field, until it is saved."""
-        self._sent_at = -DOUBLE_TAP_SECONDS
+        self._sent, self._sent_at = "", -DOUBLE_TAP_SECONDS
         self._hint = "Ask your wiki" + ("" if shell.compact else ", or type [[ to name a page")
         self._button_shown = ""
         self._has_focus = False
@@ -103,7 +103,7 @@ class Composer:
         if self._on_its_way or self._button_shown == "Stop" or not text.strip():
             return
         # The field is emptied at once, because changing it later would race with the next question's keys.
-        self._on_its_way, self._sent_at = text, time.monotonic()
+        self._on_its_way, self._sent, self._sent_at = text, text, time.monotonic()
         self._field.hint_text = text[:HINT_LENGTH]
         self.set_text("")
         waiting = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._show_button, "Sending")
@@ -114,6 +114,8 @@ class Composer:
         finally:
             waiting.cancel()
             unsent, self._on_its_way, self._field.hint_text = self._draft, "", self._hint
+            if not saved:
+                self._sent = ""
             self.set_text(self._field.value if saved else unsent)
             self.sync()
 
@@ -142,6 +144,10 @@ class Composer:
     def _draft(self) -> str:
         return "\n".join(filter(None, (self._on_its_way, self._text)))
 
+    @property
+    def _has_just_sent(self) -> bool:
+        return time.monotonic() - self._sent_at < DOUBLE_TAP_SECONDS
+
     def _keep_draft(self) -> None:
         self._shell.app.remember(self._draft_key, self._draft)
 
@@ -150,7 +156,7 @@ class Composer:
 
     async def _stop(self) -> None:
         """Stop takes the place of Send, and so gets the second half of a double tap."""
-        if time.monotonic() - self._sent_at > DOUBLE_TAP_SECONDS:
+        if not self._has_just_sent:
             await self._conversation.answers.stop()
 
     def _show_button(self, name: str) -> None:
@@ -167,8 +173,9 @@ class Composer:
 
     async def _typed(self) -> None:
         text = self._field.value
-        if self._on_its_way and text.startswith(self._on_its_way):  # Typed before the field was emptied.
-            self.set_text(text.removeprefix(self._on_its_way))
+        is_one_key = len(text) <= len(self._text) + 1
+        if self._has_just_sent and self._sent and text.startswith(self._sent) and not is_one_key:
+            self.set_text(text.removeprefix(self._sent))  # It was typed before the field was emptied.
             return
         link = open_link(self._text, text)
         self._text = text
