@@ -2,6 +2,8 @@ import asyncio
 import gc
 import weakref
 
+import pytest
+
 from wikichat.controller.memory import collecting_between_events
 
 
@@ -10,8 +12,16 @@ class Cycle:
         self.itself = self
 
 
-async def test_old_garbage_is_collected_only_once_the_handler_has_returned():
-    thresholds = gc.get_threshold()
+@pytest.fixture
+def thresholds():
+    """Python's usual ones. A command that another test ran in this process has raised them."""
+    before, usual = gc.get_threshold(), (700, 10, 10)
+    gc.set_threshold(*usual)
+    yield usual
+    gc.set_threshold(*before)
+
+
+async def test_old_garbage_is_collected_only_once_the_handler_has_returned(thresholds):
     with collecting_between_events():
         for _ in range(2):
             cycle = Cycle()
