@@ -37,7 +37,6 @@ class Conversation:
         """False until a new chat has a message or a name."""
         self.unavailable = ""
         """Why the file cannot be read at the moment, if that is so."""
-        self.is_gone = False
         self.notice: Notice | None = None
         """What a sync did to this chat."""
         self.glimpse: str | None = None
@@ -69,6 +68,10 @@ class Conversation:
     @property
     def draft_key(self) -> str:
         return f"draft:{self.chat.id if self.saved else 'new'}"
+
+    @property
+    def is_gone(self) -> bool:
+        return self.unavailable == GONE
 
     @property
     def shown_path(self) -> Sequence[MessageNode]:
@@ -160,7 +163,7 @@ class Conversation:
         async with self.turn:
             if not self.saved or self.is_gone:
                 stored = await asyncio.to_thread(self.store.create, self._stored)
-                self.saved, self.unavailable, self.is_gone = True, "", False
+                self.saved, self.unavailable = True, ""
                 self.show(stored)
         self.app.chats_changed.emit()
 
@@ -207,10 +210,11 @@ class Conversation:
             stored, self.notice = await asyncio.to_thread(
                 lambda: (store.load(chat_id), store.notice(chat_id))
             )
-            self.unavailable, self.is_gone = "", False
+            self.unavailable = ""
+        except NotFoundError:
+            stored, self.unavailable = self._stored, GONE
         except WikichatError as error:
-            stored, self.is_gone = self._stored, isinstance(error, NotFoundError)
-            self.unavailable = GONE if self.is_gone else str(error)
+            stored, self.unavailable = self._stored, str(error)
         return stored
 
     async def finish(self) -> None:

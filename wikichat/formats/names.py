@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Collection, Container
 
 from wikichat.model.errors import WikichatError
 
@@ -21,6 +21,13 @@ _PLUS = re.compile(r"(?<=[a-z])\+\+")
 def name_key(name: str) -> str:
     """Equal for names that macOS, Windows or Obsidian take for the same one."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def spelt_as_in(names: Collection[str], typed: str) -> str:
+    """The name that was meant, in whatever case it was typed. Empty if there is none."""
+    if typed in names:
+        return typed
+    return next((name for name in names if name_key(name) == name_key(typed)), "")
 
 
 def slugify(title: str, fallback: str = "untitled", max_bytes: int = SLUG_BYTES) -> str:

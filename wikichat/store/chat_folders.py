@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from wikichat.formats.names import checked_name, name_key
+from wikichat.formats.names import checked_name, spelt_as_in
 
 COARSEST_CLOCK_NS = 2_000_000_000
 
@@ -27,11 +27,7 @@ class ChatFolders:
         """An existing folder, in whatever case its name is typed, or else a valid name for a new one."""
         typed = typed.strip()
         existing = self.all() if "/" in typed else self._inside("")
-        if typed in existing:
-            return typed
-        return next((name for name in existing if name_key(name) == name_key(typed)), "") or checked_name(
-            typed
-        )
+        return spelt_as_in(existing, typed) or checked_name(typed)
 
     def _inside(self, folder: str) -> list[str]:
         """A folder of thousands of chats is listed again only once it has changed."""

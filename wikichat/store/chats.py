@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 
 from wikichat.formats.chat_file import ChatFile
-from wikichat.formats.names import name_key
+from wikichat.formats.names import name_key, spelt_as_in
 from wikichat.formats.rescue import with_dropped
 from wikichat.model.chat import DEFAULT_FOLDERS, Chat, ChatEntry
 from wikichat.model.errors import WikichatError
@@ -103,11 +103,7 @@ class ChatStore:
 
     def folder_called(self, typed: str) -> str:
         """As it is spelt on disk, whatever case or slashes it was typed with."""
-        names = self.folder_counts()
-        wanted = typed.replace("\\", "/").strip("/ ")
-        return (
-            wanted if wanted in names else next((n for n in names if name_key(n) == name_key(wanted)), typed)
-        )
+        return spelt_as_in(self.folder_counts(), typed.replace("\\", "/").strip("/ ")) or typed
 
     def folder_counts(self) -> dict[str, int]:
         """Of those that hold a chat. Finding the empty ones would list every file after each save."""

@@ -4,7 +4,7 @@ They are kept in the vault, not on the device, so that they still hold after the
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,11 +58,10 @@ def renamed_folders(
 ) -> set[str]:
     """The new folders that hold what any of these held, going by the names and sizes of their pages."""
     vanished = {
-        (name_key(path)[len(prefix) :], before[path][1])
-        for prefix in (f"{name_key(folder)}/" for folder in folders)
-        if not any(name_key(path).startswith(prefix) for path in now)
-        for path in before
-        if name_key(path).startswith(prefix)
+        (rest, before[path][1])
+        for folder in folders
+        if not any(_within(folder, now))
+        for path, rest in _within(folder, before)
     }
     found = {
         path[:at]
@@ -73,18 +72,22 @@ def renamed_folders(
     return {folder for folder in found if not any(path.startswith(f"{folder}/") for path in before)}
 
 
-def missing_folders(root: Path, folders: Iterable[str], pages: Iterable[str]) -> list[Problem]:
-    absent = [folder for folder in folders if not (root / folder).is_dir()]
-    paths = list(map(name_key, pages)) if absent else []
+def missing_folders(root: Path, folders: Iterable[str], pages: Collection[str]) -> list[Problem]:
     return [
         Problem(
             folder,
             "This folder is kept from models, but is no longer there.",
             "If it was renamed, see that Settings excludes its new name. Then remove the old one there.",
         )
-        for folder in absent
-        if not any(path.startswith(f"{name_key(folder)}/") for path in paths)
+        for folder in folders
+        if not (root / folder).is_dir() and not any(_within(folder, pages))
     ]
+
+
+def _within(folder: str, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each path below the folder, in whatever case, with the `name_key` of the rest of it."""
+    prefix = f"{name_key(folder)}/"
+    return ((path, key.removeprefix(prefix)) for path in paths if (key := name_key(path)).startswith(prefix))
 
 
 def _tidy(folder: str) -> str:

@@ -12,13 +12,12 @@ from wikichat.ui.file_choice import FileChooser
 from wikichat.ui.screen import Screen
 from wikichat.ui.steps import button_row, figure_row, page_title, progress_bar
 from wikichat.ui.theme import INK
-from wikichat.ui.widgets import Region, banner, gutter, quiet, section_label, text_field
+from wikichat.ui.widgets import DOUBLE_TAP_SECONDS, Region, banner, gutter, quiet, section_label, text_field
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 LINES_SHOWN = 100
-DOUBLE_CLICK_SECONDS = 0.5
 WHERE_TO_EXPORT = {
     "ChatGPT": "Settings › Data controls › Export data",
     "Claude": "Settings › Privacy › Export data",
@@ -146,7 +145,7 @@ class ImportScreen(Screen):
             row.disabled = False
             row.refresh()
 
-        self.app.tasks.soon(row, DOUBLE_CLICK_SECONDS, enable)
+        self.app.tasks.soon(row, DOUBLE_TAP_SECONDS, enable)
         return row
 
     def _figures(self, *labels: str) -> ft.Control:

@@ -10,6 +10,7 @@ from wikichat.controller.wording import without_marks
 from wikichat.ui.fonts import FALLBACKS, TEXT, TITLE
 from wikichat.ui.theme import ACCENT, COLUMN_WIDTH, HAIRLINE, INK, NARROW, QUIET, TINT
 
+DOUBLE_TAP_SECONDS = 0.5
 LEAD_PER_LINE = 18
 """The most letters before a snippet's first match, for each line that it has."""
 

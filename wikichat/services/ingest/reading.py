@@ -62,9 +62,9 @@ class Reading:
         part = min(room * 3 // 5, MAX_PART)
         self._wiki = min(room - part, WIKI_CHARACTERS // BYTES_PER_TOKEN // 2)
         self._parts = split(source.text, part)
-        self._found = [None if fresh else self._recall(part) for part in self._parts]
         # Old findings would bring back what the user has since corrected, deleted or made private.
         self._needless = source.is_filed and not fresh
+        self._found = [None if fresh or self._needless else self._recall(part) for part in self._parts]
 
     @property
     def estimate(self) -> Estimate:

@@ -15,13 +15,20 @@ from wikichat.model.page import PageEntry
 from wikichat.ui.chat.message_field import MessageField
 from wikichat.ui.chat.missing_model import asking
 from wikichat.ui.theme import ACCENT, HAIRLINE, QUIET, TINT
-from wikichat.ui.widgets import Region, end_of, icon_button, identified, one_line, with_selection
+from wikichat.ui.widgets import (
+    DOUBLE_TAP_SECONDS,
+    Region,
+    end_of,
+    icon_button,
+    identified,
+    one_line,
+    with_selection,
+)
 
 if TYPE_CHECKING:
     from wikichat.ui.shell import Shell
 
 SLOW_SECONDS = 0.3
-DOUBLE_TAP_SECONDS = 0.5
 REDRAW_SECONDS = 0.1
 HINT_LENGTH = 200
 BUTTON_ICONS = {
@@ -40,8 +47,7 @@ class Composer:
         self._link: OpenLink | None = None
         self._offers: list[PageEntry] = []
         self._chosen = 0
-        self._on_its_way = ""
-        """The question that has left the field, until it is saved."""
+        self._sending = False
         self._sent, self._sent_at = "", -DOUBLE_TAP_SECONDS
         self._hint = "Ask your wiki" + ("" if shell.compact else ", or type [[ to name a page")
         self._button_shown = ""
@@ -100,10 +106,10 @@ class Composer:
 
     async def send(self) -> None:
         text = self._field.value
-        if self._on_its_way or self._button_shown == "Stop" or not text.strip():
+        if self._sending or self._button_shown == "Stop" or not text.strip():
             return
         # The field is emptied at once, because changing it later would race with the next question's keys.
-        self._on_its_way, self._sent, self._sent_at = text, text, time.monotonic()
+        self._sending, self._sent, self._sent_at = True, text, time.monotonic()
         self._field.hint_text = text[:HINT_LENGTH]
         self.set_text("")
         waiting = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._show_button, "Sending")
@@ -113,7 +119,7 @@ class Composer:
             saved = await asking(self._shell, self._conversation, ask, again=self.send)
         finally:
             waiting.cancel()
-            unsent, self._on_its_way, self._field.hint_text = self._draft, "", self._hint
+            unsent, self._sending, self._field.hint_text = self._draft, False, self._hint
             if not saved:
                 self._sent = ""
             self.set_text(self._field.value if saved else unsent)
@@ -142,7 +148,8 @@ class Composer:
 
     @property
     def _draft(self) -> str:
-        return "\n".join(filter(None, (self._on_its_way, self._text)))
+        """With the question that has left the field, until that is saved."""
+        return "\n".join(filter(None, (self._sent, self._text))) if self._sending else self._text
 
     @property
     def _has_just_sent(self) -> bool:
